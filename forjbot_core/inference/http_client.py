@@ -1,0 +1,116 @@
+"""Shared HTTP connections to model servers, and an exchange that ends by a deadline whatever the server does."""
+
+import functools
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+CONNECT_TIMEOUT = 10.0
+MAX_REPLY_BYTES = 32 * 1024 * 1024
+
+
+def client_for(url: str) -> httpx.Client:
+    return _client(loopback=httpx.URL(url).host in {"localhost", "127.0.0.1", "::1"})
+
+
+@functools.cache
+def _client(loopback: bool) -> httpx.Client:
+    # A proxy named in the environment cannot reach this machine's loopback.
+    return httpx.Client(trust_env=not loopback, limits=httpx.Limits(max_connections=None, max_keepalive_connections=64))
+
+
+def public_address(url: str) -> str:
+    """Host and port alone: the rest of a URL may hold a secret."""
+    try:
+        return urlsplit(url).netloc.rpartition("@")[2] or "an address with no host"
+    except ValueError:
+        return "a malformed address"
+
+
+def retry_after(headers: httpx.Headers) -> float | None:
+    value = headers.get("retry-after", "")
+    try:
+        return max(0.0, float(value))
+    except ValueError:
+        try:
+            return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+        except ValueError:
+            return None
+
+
+class Exchange:
+    """One request, whose reply is read in a thread of its own.
+
+    httpx times each read apart, so a server that drips a byte now and then would hold the caller forever.
+    Raises httpx's errors; `httpx.TimeoutException` at the deadline, which is on the monotonic clock.
+    """
+
+    def __init__(self, method: str, url: str, deadline: float, **options: Any) -> None:
+        self._deadline = deadline
+        self._parts: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._abandoned = False
+        threading.Thread(target=self._read, args=(method, url, options), daemon=True).start()
+
+    def __enter__(self) -> "Exchange":
+        try:
+            response: httpx.Response = self._next()
+        except BaseException:
+            self._abandoned = True
+            raise
+        self.status = response.status_code
+        self.headers = response.headers
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._abandoned = True
+
+    def body(self) -> bytes:
+        return b"".join(iter(self._next, None))
+
+    def lines(self) -> Iterator[bytes]:
+        rest = b""
+        for chunk in iter(self._next, None):
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from lines
+        yield rest
+
+    def _next(self) -> Any:
+        try:
+            part = self._parts.get(timeout=max(0.0, self._deadline - time.monotonic()))
+        except queue.Empty:
+            raise httpx.ReadTimeout("deadline passed") from None
+        if isinstance(part, Exception):
+            raise part
+        return part
+
+    def _read(self, method: str, url: str, options: dict[str, Any]) -> None:
+        left = max(0.01, self._deadline - time.monotonic())
+        timeout = httpx.Timeout(left, connect=min(left, CONNECT_TIMEOUT))
+        try:
+            with client_for(url).stream(method, url, timeout=timeout, **options) as response:
+                self._parts.put(response)
+                size = 0
+                for chunk in response.iter_bytes():
+                    size += len(chunk)
+                    if self._abandoned or time.monotonic() > self._deadline:
+                        return
+                    if size > MAX_REPLY_BYTES:
+                        raise httpx.DecodingError("the reply is too large")
+                    self._parts.put(chunk)
+            self._parts.put(None)
+        except (httpx.InvalidURL, ValueError):
+            self._parts.put(httpx.UnsupportedProtocol("the URL or the key is malformed"))
+        except Exception as error:
+            self._parts.put(error)
+
+
+def describe_failure(error: httpx.HTTPError) -> str:
+    if isinstance(error, httpx.LocalProtocolError):
+        return "the URL or the key is malformed"  # its own text quotes the header
+    return str(error) or type(error).__name__
