@@ -1,0 +1,30 @@
+"""What ForjBot needs of a database, and how its threads share connections."""
+
+from django.db import DatabaseError, connection
+
+from forjbot_core.errors import SetupError
+
+
+def release_connection() -> None:
+    """Hand this thread's connection back to the pool before a long wait on the network."""
+    if connection.settings_dict["OPTIONS"].get("pool") and not connection.in_atomic_block:
+        connection.close()
+
+
+def check_database() -> None:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT lower('Я'), to_tsvector('simple', 'Ção Я')::text,"
+                " EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')"
+            )
+            lowered, lexemes, has_pgvector = cursor.fetchone()
+    except DatabaseError as error:
+        raise SetupError(f"Cannot use the database: {str(error).strip()}") from error
+    if not has_pgvector:
+        raise SetupError("The database server has no pgvector. Install its 'vector' extension, version 0.8 or later.")
+    if lowered != "я" or "ção" not in lexemes or "я" not in lexemes:
+        raise SetupError(
+            "The database's locale knows no Cyrillic or accents, so search would miss them. Create it with: "
+            "CREATE DATABASE forjbot TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'"
+        )

@@ -1,0 +1,16 @@
+from forjbot_core.models.bots import BotConfig, Language, ModelProvider
+from forjbot_core.models.keys import ApiKey, HashedKey
+from forjbot_core.models.operations import DailyUsage, Heartbeat
+from forjbot_core.models.people import Channel, EndUser
+
+__all__ = [
+    "ApiKey",
+    "BotConfig",
+    "Channel",
+    "DailyUsage",
+    "EndUser",
+    "HashedKey",
+    "Heartbeat",
+    "Language",
+    "ModelProvider",
+]

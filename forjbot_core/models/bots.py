@@ -1,0 +1,188 @@
+from datetime import date, datetime
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from forjbot_core.encryption import EncryptedTextField
+
+
+class Language(models.TextChoices):
+    ENGLISH = "en", "English"
+    RUSSIAN = "ru", "Русский"
+    PORTUGUESE = "pt", "Português"
+
+
+def validate_time_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValidationError(_("Unknown time zone. Use a name such as Europe/Moscow or America/Sao_Paulo.")) from None
+
+
+def validate_http_url(url: str) -> None:
+    """Django's own validator refuses hosts without a dot, which is what containers are called."""
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValidationError(_("Enter an address that starts with http:// or https://."))
+
+
+class ModelProvider(models.Model):
+    """A model behind an OpenAI-compatible API."""
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    base_url = models.CharField(
+        _("base URL"),
+        max_length=500,
+        validators=[validate_http_url],
+        help_text=_("Ends in /v1, such as https://api.openai.com/v1 or http://localhost:11434/v1."),
+    )
+    model = models.CharField(_("model"), max_length=200)
+    api_key = EncryptedTextField(_("API key"), blank=True)
+    context_tokens = models.PositiveIntegerField(
+        _("context, tokens"),
+        default=8192,
+        validators=[MinValueValidator(2048)],
+        help_text=_("Each request, with its reply, is kept within this size."),
+    )
+    max_output_tokens = models.PositiveIntegerField(
+        _("longest reply, tokens"), default=800, validators=[MinValueValidator(16)]
+    )
+    timeout_seconds = models.PositiveIntegerField(
+        _("timeout, seconds"), default=60, validators=[MinValueValidator(1), MaxValueValidator(900)]
+    )
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("model provider")
+        verbose_name_plural = _("model providers")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if (self.max_output_tokens or 0) * 2 > (self.context_tokens or 0):
+            raise ValidationError(_("The longest reply may take at most half of the context."))
+
+
+class BotConfig(models.Model):
+    class Fusion(models.TextChoices):
+        SCORE = "score", _("Weighted scores")
+        RRF = "rrf", _("Reciprocal rank fusion")
+
+    name = models.CharField(_("name"), max_length=100)
+    slug = models.SlugField(_("slug"), unique=True, help_text=_("The bot's name in API addresses."))
+    language = models.CharField(_("language"), max_length=2, choices=Language, default=Language.ENGLISH)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC", validators=[validate_time_zone])
+    system_prompt = models.TextField(
+        _("system prompt"),
+        blank=True,
+        help_text=_(
+            "Empty means the default prompt. Variables: {background_summary}, {style_profile}, {user_facts}, "
+            "{retrieved_facts}, {retrieved_messages}, {retrieved_docs}, {metric_score}, {now}. "
+            "A prompt with no variable gets every layer added after it."
+        ),
+    )
+    members = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, verbose_name=_("members"), blank=True, related_name="bots"
+    )
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+
+    provider = models.ForeignKey(
+        ModelProvider,
+        models.SET_NULL,
+        verbose_name=_("chat model"),
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text=_("Empty means the server's default model. With none, the bot answers with the best passage."),
+    )
+    vision_provider = models.ForeignKey(
+        ModelProvider,
+        models.SET_NULL,
+        verbose_name=_("vision model"),
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text=_("Describes the figures in documents."),
+    )
+    transcription_provider = models.ForeignKey(
+        ModelProvider,
+        models.SET_NULL,
+        verbose_name=_("transcription model"),
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text=_("Turns voice messages into text."),
+    )
+
+    rag_enabled = models.BooleanField(_("answer from documents"), default=True)
+    fusion = models.CharField(_("fusion method"), max_length=5, choices=Fusion, default=Fusion.SCORE)
+
+    short_term_context_n = models.PositiveSmallIntegerField(
+        _("recent messages in the prompt"), default=20, validators=[MaxValueValidator(500)]
+    )
+    compress_after = models.PositiveSmallIntegerField(
+        _("summarise after, messages"),
+        default=30,
+        validators=[MinValueValidator(2)],
+        help_text=_("When this many messages are not in the summary yet, the older ones are folded into it."),
+    )
+    extract_every_n = models.PositiveSmallIntegerField(
+        _("extract facts every, messages"),
+        default=5,
+        validators=[MinValueValidator(1)],
+        help_text=_("Facts are also extracted when a conversation goes quiet."),
+    )
+
+    tool_memory_hint = models.BooleanField(_("save notes about a person"), default=True)
+    tool_attach_document_image = models.BooleanField(_("send figures from documents"), default=True)
+    tool_adjust_metric = models.BooleanField(_("adjust loyalty"), default=True)
+    tool_save_lead = models.BooleanField(_("save leads"), default=True)
+    tool_request_operator = models.BooleanField(_("call an operator"), default=True)
+
+    decay_grace_days = models.PositiveSmallIntegerField(_("days of silence before loyalty decays"), default=7)
+    decay_rate = models.PositiveSmallIntegerField(
+        _("points lost a day"), default=1, validators=[MaxValueValidator(100)]
+    )
+    decay_floor = models.PositiveSmallIntegerField(
+        _("lowest score by decay"), default=0, validators=[MaxValueValidator(100)]
+    )
+
+    max_message_chars = models.PositiveIntegerField(
+        _("longest message, characters"), default=32_000, validators=[MinValueValidator(1)]
+    )
+    daily_messages_per_person = models.PositiveIntegerField(
+        _("messages per person a day"), null=True, blank=True, help_text=_("Empty means no limit.")
+    )
+    daily_tokens = models.PositiveIntegerField(
+        _("model tokens a day"), null=True, blank=True, help_text=_("Empty means no limit.")
+    )
+    trace_days = models.PositiveSmallIntegerField(_("keep traces, days"), default=30, validators=[MinValueValidator(1)])
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("bot")
+        verbose_name_plural = _("bots")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def now(self) -> datetime:
+        return timezone.now().astimezone(self.zone)
+
+    def today(self) -> date:
+        return self.now().date()

@@ -1,0 +1,33 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from forjbot_core.models.bots import BotConfig
+
+
+class DailyUsage(models.Model):
+    """A bot's model calls for one purpose, on one day of the bot's time zone."""
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="usage", db_index=False)
+    day = models.DateField(_("day"))
+    purpose = models.CharField(_("purpose"), max_length=30)
+    calls = models.PositiveIntegerField(_("calls"), default=0)
+    prompt_tokens = models.PositiveBigIntegerField(_("prompt tokens"), default=0)
+    completion_tokens = models.PositiveBigIntegerField(_("reply tokens"), default=0)
+
+    class Meta:
+        verbose_name = _("model usage")
+        verbose_name_plural = _("model usage")
+        constraints = [models.UniqueConstraint(fields=["bot", "day", "purpose"], name="one_usage_row_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.purpose}"
+
+
+class Heartbeat(models.Model):
+    """When a worker of a cluster was last seen, on any machine."""
+
+    name = models.CharField(max_length=50, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

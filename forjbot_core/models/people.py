@@ -1,0 +1,49 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from forjbot_core.models.bots import BotConfig
+
+
+class Channel(models.TextChoices):
+    API = "api", "API"
+    TELEGRAM = "telegram", "Telegram"
+    WEBHOOK = "webhook", _("Webhook")
+    CONSOLE = "console", _("Test chat")
+
+
+class EndUser(models.Model):
+    """Whom a bot talks with: a person, or a group chat, which has a history but no profile."""
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="people", db_index=False)
+    channel = models.CharField(_("channel"), max_length=20, choices=Channel, default=Channel.API)
+    external_id = models.CharField(_("id in the channel"), max_length=200)
+    display_name = models.CharField(_("name"), max_length=200, blank=True)
+    is_group = models.BooleanField(_("group chat"), default=False)
+    metric_score = models.PositiveSmallIntegerField(_("loyalty"), default=50)
+    last_message_at = models.DateTimeField(_("last message"), null=True, blank=True)
+    decayed_days = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Days of the current silence that decay has already charged for."
+    )
+    created_at = models.DateTimeField(_("first seen"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
+        constraints = [
+            models.UniqueConstraint(fields=["bot", "channel", "external_id"], name="one_person_per_channel_id"),
+            models.CheckConstraint(condition=models.Q(metric_score__lte=100), name="metric_score_at_most_100"),
+        ]
+        indexes = [models.Index(fields=["bot", "-last_message_at"], name="person_recent_first")]
+
+    def __str__(self) -> str:
+        return self.display_name or self.public_id
+
+    @property
+    def public_id(self) -> str:
+        """The `user` of the API."""
+        return self.external_id if self.channel == Channel.API else f"{self.channel}:{self.external_id}"
+
+    @property
+    def is_profiled(self) -> bool:
+        """Whether facts, loyalty and leads are kept. A group is no one person, and a test chat is no one."""
+        return not self.is_group and self.channel != Channel.CONSOLE

@@ -1,0 +1,51 @@
+"""Bringing up the database and Django, for every entry point."""
+
+import os
+
+import django
+from django.apps import apps
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from forjbot_core.database import check_database
+from forjbot_core.errors import SetupError
+from forjbot_core.home import home
+from forjbot_core.postgres import sharing
+
+_MIGRATION_LOCK = 0x466F726A
+
+
+def load_django() -> None:
+    """Settings and models, with no database."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "forjbot_site.settings")
+    if not apps.ready:
+        try:
+            django.setup()
+        except (PermissionError, NotADirectoryError, FileExistsError) as error:
+            raise SetupError(f"Cannot write to {home()}: {error.strerror}. Set FORJBOT_HOME to a folder.") from error
+
+
+def start_django() -> None:
+    """Django on a running, migrated database. The embedded one stops when its last user exits."""
+    load_django()
+    if sharing.is_embedded():
+        sharing.join()
+    check_database()
+    if _has_unapplied_migrations():
+        _migrate()
+
+
+def _has_unapplied_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _migrate() -> None:
+    # Processes that start together, on any machine, take turns; the later ones find nothing left to do.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+    try:
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    finally:
+        connection.close()

@@ -1,0 +1,90 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from forjbot_core.models import ApiKey, BotConfig
+from forjbot_core.people import ensure_person
+from forjbot_core.postgres import sharing
+from tests.support.api_client import BotApi
+from tests.support.browser import open_page
+from tests.support.fake_llm import FakeLLM
+from tests.support.fake_tei import FakeTei
+from tests.support.jobs import run_queued_jobs
+
+TEST_EMBEDDER = "ibm-granite/granite-embedding-97m-multilingual-r2"
+
+# Playwright keeps an event loop running in the test's thread, which Django would take for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    sharing.join()
+    yield
+    sharing.leave()
+
+
+@pytest.fixture
+def bot(db):
+    return BotConfig.objects.create(slug="shop", name="Shop")
+
+
+@pytest.fixture
+def other_bot(db):
+    return BotConfig.objects.create(slug="other", name="Other")
+
+
+@pytest.fixture
+def person(bot):
+    return ensure_person(bot, "customer-1")
+
+
+@pytest.fixture
+def api(bot):
+    return BotApi(bot.slug, ApiKey(bot=bot).issue())
+
+
+@pytest.fixture
+def other_api(other_bot):
+    return BotApi(other_bot.slug, ApiKey(bot=other_bot).issue())
+
+
+@pytest.fixture
+def run_jobs(db):
+    return run_queued_jobs
+
+
+@pytest.fixture
+def fake_llm(monkeypatch):
+    """A scripted chat model, as the server's default."""
+    with FakeLLM() as llm:
+        monkeypatch.setenv("FORJBOT_LLM_URL", llm.url)
+        monkeypatch.setenv("FORJBOT_LLM_MODEL", "scripted")
+        yield llm
+
+
+@pytest.fixture
+def fake_embedder(monkeypatch):
+    with FakeTei() as tei:
+        monkeypatch.setenv("FORJBOT_EMBEDDER", tei.url)
+        yield tei
+
+
+@pytest.fixture
+def real_embedder(monkeypatch):
+    monkeypatch.setenv("FORJBOT_EMBEDDER", TEST_EMBEDDER)
+    return TEST_EMBEDDER
+
+
+@pytest.fixture
+def browser_page(live_server, admin_client):
+    """Headless Chromium, signed in as a superuser. Addresses are relative: `page.goto("/admin/")`."""
+    with open_page(live_server.url, admin_client.cookies["sessionid"].value) as page:
+        yield page

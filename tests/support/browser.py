@@ -1,0 +1,38 @@
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def find_chromium():
+    names = [os.environ.get("FORJBOT_TEST_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+@contextmanager
+def open_page(base_url, session_id=None):
+    """A page that fails its test on a script error, or on a request to any other server."""
+    chromium = find_chromium()
+    if not chromium:
+        pytest.skip("no Chromium on PATH; install it or set FORJBOT_TEST_CHROMIUM")
+    faults = []
+
+    def refuse(route):
+        faults.append(f"request to {route.request.url}")
+        route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        context = browser.new_context(base_url=base_url, viewport={"width": 1280, "height": 850})
+        context.route(lambda url: not url.startswith(base_url), refuse)
+        if session_id:
+            context.add_cookies([{"name": "sessionid", "value": session_id, "url": base_url}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        yield page
+        browser.close()
+    assert not faults
