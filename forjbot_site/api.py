@@ -15,6 +15,7 @@ from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 
 from forjbot_core.auth import BotKey
+from forjbot_core.discovery import modules_offering
 from forjbot_core.errors import InputError
 from forjbot_core.text import storable_json
 
@@ -105,3 +106,6 @@ def _failed(request: HttpRequest, error: Any) -> HttpResponse:
 
 
 api.add_exception_handler(Http404, _failed)
+
+for _module in modules_offering("api", "router"):
+    api.add_router(getattr(_module, "PREFIX", "/bots/{slug}"), _module.router)

@@ -33,6 +33,10 @@ INSTALLED_APPS = [
     "crm",
     "knowledge",
     "forjbot_chat",
+    "forjbot_chat.gaps",
+    "forjbot_chat.handoff",
+    "forjbot_chat.channels",
+    "forjbot_chat.people",
 ]
 
 MIDDLEWARE = [
