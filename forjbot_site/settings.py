@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "django_q",
     "ninja",  # serves the OpenAPI page's scripts, which would otherwise come from a CDN
     "forjbot_core",
+    "forjbot_core.search_index",
     "memory",
     "rag",
     "crm",

@@ -1,0 +1,125 @@
+"""Reads the rows worth ranking: which of them the caller's queryset allows, and their cosines with the query."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+
+from forjbot_core.search import hnsw
+from forjbot_core.search.bm25 import Ids, Scores, WordMatches
+from forjbot_core.search.query import QueryVector
+from forjbot_core.search.scope import Scope, run_sql, scope_column
+
+SAMPLE_ROWS = 400
+MAX_EF_SEARCH = 1000
+WIDENING = 8
+
+COSINES = np.dtype([("id", ">i8"), ("distance", ">f8")])
+PACK = "string_agg(int8send(row_id) || float8send(distance), '')"
+IN_SCOPE = "scope_id = %(scope_id)s AND kind = %(kind)s"
+# Rows that lack a vector, and the scale of the model.
+STATE = f"""
+EXISTS (SELECT FROM search_entry WHERE {IN_SCOPE} AND vector_model < %(model)s)
+    OR EXISTS (SELECT FROM search_entry WHERE {IN_SCOPE} AND vector_model > %(model)s),
+(SELECT ARRAY[unrelated, related] FROM search_cosinescale WHERE model = %(model)s)
+"""
+DISTANCES = "SELECT row_id, vector <#> %(vector)s::halfvec AS distance FROM search_embedding"
+COMPARABLE = "model = %(model)s AND vector_dims(vector) = %(dimensions)s"
+EVERY_VECTOR = f"SELECT (SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE}) every), NULL, {STATE}"
+# Text hashes are as good as random, so the first by hash are a fair sample.
+NEAREST_VECTORS = f"""
+SELECT set_config('hnsw.ef_search', %(ef_search)s, true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
+SELECT (
+    SELECT {PACK} FROM (
+        (SELECT row_id, vector::halfvec(%(dimensions)s) <#> %(vector)s::halfvec AS distance FROM search_embedding
+         WHERE {hnsw.SPACE} = %(space)s ORDER BY 2 LIMIT %(count)s)
+        UNION ALL
+        {DISTANCES} WHERE row_id = ANY(%(ids)s::bigint[]) AND kind = %(kind)s AND {COMPARABLE}
+    ) nearest
+), (
+    SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE} ORDER BY text_hash LIMIT {SAMPLE_ROWS}) sample
+), {STATE}
+"""
+
+
+@dataclass(frozen=True)
+class Cosines:
+    ids: Ids
+    values: Scores
+    sample: Scores | None = None  # of the whole scope, when `ids` are only its nearest rows
+    incomplete: bool = False
+    scale: tuple[float, float] | None = None
+
+
+NO_COSINES = Cosines(np.empty(0, np.int64), np.empty(0))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    ids: Ids  # ascending
+    cosines: Cosines
+    exhaustive: bool
+
+
+def find_candidates(
+    queryset: QuerySet[Any], scope: Scope, words: WordMatches, vector: QueryVector | None, count: int | None
+) -> Candidates:
+    """All allowed rows of a small scope. Of a large one, those among the best `count` of either leg."""
+    allowed = _AllowedRows(queryset, scope)
+    if count and words.row_count > hnsw.EXACT_SCAN_ROWS and (not vector or hnsw.has_hnsw(scope, vector.model)):
+        for width in (count, count * WIDENING):
+            by_words = _best(words.ids, words.scores, width)
+            cosines = _read_cosines(NEAREST_VECTORS, scope, vector, by_words, width)
+            by_vector = _best(cosines.ids, cosines.values, width)
+            ids = allowed.among(np.union1d(by_words, cosines.ids))
+            # The queryset may hide most of a leg's best rows, as when a large document is switched off.
+            if all(len(leg) < width or np.isin(leg, ids).sum() >= count / 2 for leg in (by_words, by_vector)):
+                return Candidates(ids, cosines, exhaustive=False)
+    return Candidates(allowed.all(), _read_cosines(EVERY_VECTOR, scope, vector, NO_COSINES.ids, 0), exhaustive=True)
+
+
+class _AllowedRows:
+    def __init__(self, queryset: QuerySet[Any], scope: Scope) -> None:
+        keys = queryset.filter(**{scope_column(queryset.model): scope.id}).order_by().values("pk")
+        sql, self.params = keys.query.get_compiler(connection=connection).as_sql()
+        self.sql = f"SELECT string_agg(int8send(id), '') FROM ({sql}) allowed(id)"
+
+    def all(self) -> Ids:
+        return self._read(self.sql, self.params)
+
+    def among(self, ids: Ids) -> Ids:
+        return self._read(f"{self.sql} WHERE id = ANY(%s::bigint[])", [*self.params, _array(ids)])
+
+    @staticmethod
+    def _read(sql: str, params: Any) -> Ids:
+        return np.unique(np.frombuffer(run_sql(sql, params)[0][0] or b"", ">i8").astype(np.int64))
+
+
+def _read_cosines(sql: str, scope: Scope, vector: QueryVector | None, also: Ids, count: int) -> Cosines:
+    if vector is None:
+        return NO_COSINES
+    params = {
+        **scope.lookup,
+        "model": vector.model,
+        "vector": vector.literal,
+        "dimensions": len(vector.values),
+        "space": hnsw.space(scope, vector.model),
+        "ids": _array(also),
+        "count": count,
+        "ef_search": str(min(count, MAX_EF_SEARCH)),
+    }
+    [(packed, sample, incomplete, scale)] = run_sql(sql, params)
+    found = np.frombuffer(packed or b"", COSINES)
+    ids, first = np.unique(found["id"].astype(np.int64), return_index=True)
+    sampled = -np.frombuffer(sample, COSINES)["distance"].astype(float) if sample else None
+    return Cosines(ids, -found["distance"][first].astype(float), sampled, incomplete, scale and tuple(scale))
+
+
+def _best(ids: Ids, scores: Scores, count: int) -> Ids:
+    return ids if len(ids) <= count else ids[np.argpartition(-scores, count)[:count]]
+
+
+def _array(ids: Ids) -> str:
+    return f"{{{','.join(map(str, ids.tolist()))}}}"

@@ -1,0 +1,67 @@
+"""A large scope gets an HNSW index of its own, so that other tenants' vectors cost it neither time nor recall."""
+
+import hashlib
+
+from django.db import connection
+
+from forjbot_core.search.scope import Scope, run_sql
+from forjbot_core.search_index.models import Embedding
+
+# Up to this many rows, comparing the query with every vector is about as fast as an index.
+EXACT_SCAN_ROWS = 4000
+MAX_DIMENSIONS = 4000
+# No b-tree serves this expression, so stale statistics cannot make the planner prefer one to the HNSW index.
+SPACE = "(kind || ' ' || scope_id::text || ' ' || model)"
+
+INDEXES = """
+SELECT relname, indisvalid FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+WHERE indrelid = 'search_embedding'::regclass AND starts_with(relname, %s)
+"""
+
+
+def space(scope: Scope, model: str) -> str:
+    return f"{scope.kind} {scope.id} {model}"
+
+
+def has_hnsw(scope: Scope, model: str) -> bool:
+    return bool(
+        run_sql("SELECT FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [_name(scope, model)])
+    )
+
+
+def update_hnsw(scope: Scope, model: str) -> None:
+    """Builds the index once the scope needs one, and drops those of other models or of an interrupted build."""
+    name = _name(scope, model)
+    indexes = dict(run_sql(INDEXES, [_prefix(scope)]))
+    concurrently = "" if connection.in_atomic_block else "CONCURRENTLY"
+    for other, valid in indexes.items():
+        if other != name or not valid:
+            run_sql(f"DROP INDEX {concurrently} IF EXISTS {other}")
+    if indexes.get(name):
+        return
+    vectors = Embedding.objects.filter(**scope.lookup, model=model)
+    if vectors.count() <= EXACT_SCAN_ROWS:
+        return
+    dimensions = len(vectors.values_list("vector", flat=True)[0])
+    if dimensions > MAX_DIMENSIONS:
+        return
+    # A graph that outgrows this memory is built on disk, many times slower. Only what is needed is taken.
+    run_sql("SET maintenance_work_mem = '512MB'; SET max_parallel_maintenance_workers = 0")
+    run_sql(
+        f"CREATE INDEX {concurrently} {name} ON search_embedding "
+        f"USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE {SPACE} = %s",
+        [space(scope, model)],
+    )
+    run_sql("RESET maintenance_work_mem; RESET max_parallel_maintenance_workers; ANALYZE search_embedding")
+
+
+def _prefix(scope: Scope) -> str:
+    return f"search_hnsw_{_short_hash(scope.kind)}_{scope.id}_"
+
+
+def _name(scope: Scope, model: str) -> str:
+    return _prefix(scope) + _short_hash(model)
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]

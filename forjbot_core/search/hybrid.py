@@ -1,0 +1,90 @@
+"""The one search function."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from django.db.models import Model, QuerySet
+
+from forjbot_core.search.bm25 import Ids
+from forjbot_core.search.confidence import is_confident, named_codes
+from forjbot_core.search.fusion import RRF_DEPTH, ranks, reciprocal_ranks, weighted_scores
+from forjbot_core.search.legs import CANDIDATES, LegScores, leg_scores
+from forjbot_core.search.query import SearchQuery
+
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True)
+class Hit(Generic[Row]):
+    """Ranks start at 1. A leg's fields are None when it did not find the row."""
+
+    row: Row
+    score: float
+    word_rank: int | None
+    word_score: float | None
+    vector_rank: int | None
+    cosine: float | None
+
+
+@dataclass(frozen=True)
+class SearchResult(Generic[Row]):
+    hits: list[Hit[Row]]
+    confident: bool
+    legs: list[str]
+    degraded: list[str]
+
+
+def hybrid_search(
+    queryset: QuerySet[Row],
+    scope_id: int,
+    query: SearchQuery,
+    *,
+    limit: int,
+    fusion: str = "score",
+    exhaustive: bool = False,
+) -> SearchResult[Row]:
+    """The queryset's best rows within one scope. `exhaustive` compares every vector even in a large scope."""
+    if fusion not in ("score", "rrf"):
+        raise ValueError(f"Unknown fusion method {fusion!r}: use 'score' or 'rrf'")
+    legs = leg_scores(queryset, scope_id, query, candidates=None if exhaustive else max(CANDIDATES, 2 * limit))
+    if not len(legs.ids):
+        return SearchResult([], False, legs.legs, legs.degraded)
+    word_ranks = ranks(legs.word_scores, legs.word_scores > 0)
+    vector_ranks = ranks(legs.cosines, ~np.isnan(legs.cosines))
+    if fusion == "rrf":
+        for leg in (word_ranks, vector_ranks):
+            leg[leg > max(RRF_DEPTH, limit)] = 0
+        scores = reciprocal_ranks(word_ranks, vector_ranks)
+    else:
+        scores = weighted_scores(legs)
+    order = np.lexsort((-legs.word_scores, -scores))
+    order = _named_code_first(query, legs, order[(word_ranks + vector_ranks)[order] > 0])
+    best = order[: max(limit, 0)]
+    rows = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
+    hits = [
+        Hit(
+            row=rows[legs.ids[at]],
+            score=float(scores[at]),
+            word_rank=int(word_ranks[at]) or None,
+            word_score=float(legs.word_scores[at]) if word_ranks[at] else None,
+            vector_rank=int(vector_ranks[at]) or None,
+            cosine=float(legs.cosines[at]) if vector_ranks[at] else None,
+        )
+        for at in best
+        if legs.ids[at] in rows  # it may have been deleted a moment ago
+    ]
+    return SearchResult(hits, bool(hits) and is_confident(query, legs, best), legs.legs, legs.degraded)
+
+
+def _named_code_first(query: SearchQuery, legs: LegScores, order: Ids) -> Ids:
+    """Embedders barely tell AB-1234 from AB-1243, so a row about a sibling code never leads one about the code."""
+    codes = named_codes(query, legs)
+    if not codes or not len(order):
+        return order
+    ids = legs.ids[order]
+    exact = np.isin(ids, np.concatenate([legs.matches.rows_with(code.term) for code in codes]))
+    if exact[0] or not exact.any() or not any(ids[0] in legs.matches.rows_with(code.family) for code in codes):
+        return order
+    first = exact.argmax()
+    return np.concatenate([order[first : first + 1], np.delete(order, first)])

@@ -1,0 +1,87 @@
+"""Both legs' scores for the same rows, before fusion."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import EmptyResultSet
+from django.db.models import QuerySet
+
+from forjbot_core.search.bm25 import NO_IDS, Ids, Scores, WordMatches, match_words
+from forjbot_core.search.candidates import NO_COSINES, Candidates, find_candidates
+from forjbot_core.search.query import SearchQuery
+from forjbot_core.search.scope import Scope
+
+CANDIDATES = 100
+VECTORS_PENDING = "Some vectors are still being built; those texts were searched by words only"
+
+
+@dataclass(frozen=True)
+class LegScores:
+    """Parallel arrays over `ids`, which ascend: every allowed row of a small scope, the candidates of a large one."""
+
+    ids: Ids
+    word_scores: Scores  # BM25; 0 for a row with no query term
+    cosines: Scores  # NaN for a row with no vector
+    words: Scores  # standardised over the scope
+    vectors: Scores  # standardised over the scope; 0 for a row with no vector
+    legs: list[str]  # those that ran: "words", "vectors"
+    degraded: list[str]
+    matches: WordMatches
+    cosine_scale: tuple[float, float] | None  # the model's usual cosines for unrelated and for related texts
+
+    def by_id(self) -> dict[int, tuple[float, float]]:
+        """The standardised (words, vectors) scores."""
+        return dict(zip(self.ids.tolist(), zip(self.words.tolist(), self.vectors.tolist(), strict=True), strict=True))
+
+
+def leg_scores(
+    queryset: QuerySet[Any], scope_id: int, query: SearchQuery, *, candidates: int | None = CANDIDATES
+) -> LegScores:
+    """Scores the queryset's rows. In a large scope each leg proposes `candidates` rows; None scores them all."""
+    scope = Scope.of(queryset.model, scope_id)
+    matches = match_words(scope, query)
+    found = Candidates(NO_IDS, NO_COSINES, exhaustive=True)
+    degraded = []
+    if matches.row_count:
+        degraded = query.degraded
+        if query.vector or len(matches.ids):
+            try:
+                found = find_candidates(queryset, scope, matches, query.vector, candidates)
+            except EmptyResultSet:
+                degraded = []
+    word_scores = _align(found.ids, matches.ids, matches.scores, 0.0)
+    cosines = _align(found.ids, found.cosines.ids, found.cosines.values, np.nan)
+    embedded = cosines[~np.isnan(cosines)]
+    if found.exhaustive:
+        words = _standardise(word_scores, word_scores, len(word_scores))
+    else:
+        words = _standardise(word_scores, matches.scores, matches.row_count)
+    sample = embedded if found.cosines.sample is None else found.cosines.sample
+    return LegScores(
+        ids=found.ids,
+        word_scores=word_scores,
+        cosines=cosines,
+        words=words,
+        vectors=np.nan_to_num(_standardise(cosines, sample, len(sample))),
+        legs=["words", "vectors"] if len(embedded) else ["words"],
+        degraded=[*degraded, VECTORS_PENDING] if found.cosines.incomplete else degraded,
+        matches=matches,
+        cosine_scale=found.cosines.scale,
+    )
+
+
+def _align(ids: Ids, known_ids: Ids, values: Scores, default: float) -> Scores:
+    if not len(known_ids):
+        return np.full(len(ids), default)
+    at = np.minimum(np.searchsorted(known_ids, ids), len(known_ids) - 1)
+    return np.where(known_ids[at] == ids, values[at], default)
+
+
+def _standardise(values: Scores, population: Scores, size: int) -> Scores:
+    """`population` may leave out zeros, which `size` counts."""
+    if not size:
+        return np.zeros(len(values))
+    mean = population.sum() / size
+    variance = np.square(population).sum() / size - mean**2
+    return (values - mean) / np.sqrt(variance) if variance > 1e-12 else np.zeros(len(values))

@@ -1,0 +1,93 @@
+"""A question, analysed and embedded once for any number of searches."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
+from forjbot_core.search.codes import Code, find_codes
+from forjbot_core.search.courtesy import FILLERS, without_courtesy
+from forjbot_core.search.lexemes import lexemes_of
+from forjbot_core.search.text import fold, words
+from forjbot_core.text import storable
+
+MAX_CHARACTERS = 2000
+MAX_CODES = 64
+
+
+@dataclass(frozen=True)
+class QueryVector:
+    model: str
+    values: NDArray[np.float32]
+
+    @cached_property
+    def literal(self) -> str:
+        return vector_literal(self.values)
+
+
+def vector_literal(values: NDArray[np.float32]) -> str:
+    return f"[{','.join(['%.5f'] * len(values))}]" % tuple(values.tolist())
+
+
+@dataclass(frozen=True)
+class SearchQuery:
+    text: str
+    language: str = ""
+
+    @classmethod
+    def build(cls, text: str, language: str = "") -> "SearchQuery":
+        """Takes any text. Of a very long one it keeps both ends, where people put the question."""
+        if len(text) > MAX_CHARACTERS:
+            text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
+        return cls(" ".join(storable(text).split()), language)
+
+    @cached_property
+    def subject(self) -> str:
+        """The text without greetings and politeness, or all of it when it holds nothing else."""
+        stripped = without_courtesy(self.text)
+        return stripped if any(map(str.isalnum, stripped)) else self.text
+
+    @cached_property
+    def has_subject(self) -> bool:
+        """False for a bare greeting, thanks or punctuation."""
+        return bool(self.terms) and bool(_content_terms(without_courtesy(self.text)))
+
+    @cached_property
+    def terms(self) -> Counter[str]:
+        return _content_terms(self.subject)
+
+    @cached_property
+    def codes(self) -> list[Code]:
+        return list(dict.fromkeys(find_codes(fold(self.subject))))[:MAX_CODES]
+
+    @property
+    def vector(self) -> QueryVector | None:
+        """Embeds the query on first use. None when there is no embedder, or nothing to embed."""
+        return self._embedding[0]
+
+    @property
+    def degraded(self) -> list[str]:
+        return list(self._embedding[1])
+
+    @cached_property
+    def _embedding(self) -> tuple[QueryVector | None, list[str]]:
+        if not any(map(str.isalnum, self.subject)):
+            return None, []
+        try:
+            embedder = get_embedder()
+            values = embedder.embed([self.subject], query=True)[0]
+            model = embedder.model_id
+        except EmbedderUnavailable as error:
+            return None, [f"Searched by words only: {error}"]
+        if not np.isfinite(values).all():
+            return None, ["Searched by words only: the embedder returned an invalid vector"]
+        return QueryVector(model, values), []
+
+
+def _content_terms(text: str) -> Counter[str]:
+    content = [word for word in words(fold(text)) if word not in FILLERS]
+    lexemes = lexemes_of(content)
+    return Counter(lexemes[word] for word in content if lexemes[word])
