@@ -22,6 +22,7 @@ FROM unnest(%s::text[], %s::text[]) WITH ORDINALITY AS given(word, accented, pos
 ACCENTED_ENDINGS = {
     "cao": "ção",
     "coes": "ções",
+    "ao": "oes",  # cartão meets its plural, cartões
     "encia": "ência",
     "encias": "ências",
     "ancia": "ância",

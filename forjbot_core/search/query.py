@@ -1,7 +1,7 @@
 """A question, analysed and embedded once for any number of searches."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,7 @@ def vector_literal(values: NDArray[np.float32]) -> str:
 class SearchQuery:
     text: str
     language: str = ""
+    vector_source: "SearchQuery | None" = None
 
     @classmethod
     def build(cls, text: str, language: str = "") -> "SearchQuery":
@@ -43,6 +44,10 @@ class SearchQuery:
         if len(text) > MAX_CHARACTERS:
             text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
         return cls(" ".join(storable(text).split()), language)
+
+    def with_words(self, text: str) -> "SearchQuery":
+        """A query that matches the words of `text`, and shares this one's vector."""
+        return replace(self.build(text, self.language), vector_source=self)
 
     @cached_property
     def subject(self) -> str:
@@ -74,6 +79,8 @@ class SearchQuery:
 
     @cached_property
     def _embedding(self) -> tuple[QueryVector | None, list[str]]:
+        if self.vector_source:
+            return self.vector_source._embedding
         if not any(map(str.isalnum, self.subject)):
             return None, []
         try:
