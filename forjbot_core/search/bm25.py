@@ -1,6 +1,7 @@
 """The word leg: exact BM25 for every row of a scope that holds a query term."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,18 +34,22 @@ class WordMatches:
     row_count: int  # of the whole scope
     ids: Ids  # ascending
     scores: Scores
-    holders: dict[str, Ids]  # the rows that hold each term
+    holders: dict[str, Ids]  # the rows that hold each term, ascending
 
     def rows_with(self, term: str) -> Ids:
         return self.holders.get(term, NO_IDS)
 
-    def idf(self, term: str) -> float:
-        return _idf(len(self.rows_with(term)), self.row_count)
+    def holds(self, ids: Ids, terms: Iterable[str]) -> NDArray[np.bool_]:
+        """For each row, whether it holds any of the terms."""
+        held = np.zeros(len(ids), bool)
+        for rows in filter(len, map(self.rows_with, terms)):
+            held |= rows.take(rows.searchsorted(ids), mode="clip") == ids
+        return held
 
 
 def match_words(scope: Scope, query: SearchQuery) -> WordMatches:
-    weights = dict.fromkeys([*query.terms, *(code.term for code in query.codes)], 1.0)
-    wanted = {*weights, *(code.family for code in query.codes if code.family)}
+    scored = {*query.terms, *(code.term for code in query.codes)}
+    wanted = {*scored, *(code.family for code in query.codes if code.family)}
     rows = run_sql(POSTINGS, {**scope.lookup, "terms": sorted(wanted)})
     row_count, word_count = next(row[2:] for row in rows if row[0] is None)
     holders, ids, scores = {}, [], []
@@ -52,11 +57,12 @@ def match_words(scope: Scope, query: SearchQuery) -> WordMatches:
         if packed is None:
             continue
         postings = np.frombuffer(packed, ">i8").astype(np.int64)
+        postings.sort(kind="stable")
         holders[term] = postings >> 24
-        if term in weights:
+        if term in scored:
             occurrences, lengths = postings >> 16 & 0xFF, postings & 0xFFFF
             saturation = K1 * (1 - B) + lengths * (K1 * B * row_count / max(word_count, 1))
-            weight = weights[term] * _idf(len(postings), row_count) * (K1 + 1)
+            weight = idf(len(postings), row_count) * (K1 + 1)
             ids.append(holders[term])
             scores.append(weight * occurrences / (occurrences + saturation))
     if not ids:
@@ -64,7 +70,7 @@ def match_words(scope: Scope, query: SearchQuery) -> WordMatches:
     return WordMatches(row_count, *_sum_by_id(np.concatenate(ids), np.concatenate(scores)), holders)
 
 
-def _idf(holding: int, row_count: int) -> float:
+def idf(holding: int, row_count: int) -> float:
     return math.log(1 + (row_count - holding + 0.5) / (holding + 0.5))
 
 

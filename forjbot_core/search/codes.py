@@ -7,10 +7,13 @@ from itertools import pairwise
 
 from forjbot_core.search.text import MAX_WORD_LENGTH, PIECE
 
-MAX_PIECES = 5
-MAX_SPACED_LETTERS = 4
-JOINERS = frozenset(["", *"-‐‑‒–—−_./"])
+MAX_PIECES = 12
+MAX_LOOSE_PIECES = 4
+SHORT_WORD = 4
+TIGHT_GAPS = frozenset(["", *"-‐‑‒–—−_"])
+LOOSE_GAP = re.compile(r"[./]| ?[-‐‑‒–—−]? ?")
 DIGIT = re.compile(r"\d")
+CURRENCIES = frozenset(["usd", "eur", "gbp", "brl", "rub", "руб"])
 # Look-alikes first, then the remaining letters by sound.
 AS_LATIN = str.maketrans("авекмнорстухбгдзилпф", "abekmhopctyxbgdzilpf", ".,")
 
@@ -18,41 +21,61 @@ AS_LATIN = str.maketrans("авекмнорстухбгдзилпф", "abekmhopct
 @dataclass(frozen=True)
 class Code:
     term: str
-    # The term shared by codes that start with the same letters; empty for one that starts with a digit.
-    family: str
+    prefix: str  # the letters it starts with, as typed
     digits: int
-    # Written as only a code is: in one piece, or with its letters in capitals. "May 2024" is not.
-    evident: bool
+    spaced: bool
+    whole: bool  # not a part of a longer code
+
+    @property
+    def family(self) -> str:
+        """The term shared by codes with this prefix. Empty for what is more likely prose, such as "a 100"."""
+        if not self.prefix or not self.whole or self.prefix.lower() in CURRENCIES:
+            return ""
+        return "" if self.spaced and len(self.prefix) == 1 else f"{_latin(self.prefix)}#"
+
+    @property
+    def founds_family(self) -> bool:
+        """Whether a text with this code shows that codes with its prefix exist. "May 2024" does not."""
+        return bool(self.family) and (not self.spaced or self.prefix.isupper())
 
 
 def find_codes(folded: str) -> list[Code]:
     """Every run of adjacent pieces that could be a code, so that all ways of spacing one share a term."""
     if not DIGIT.search(folded):
         return []
-    pieces = list(PIECE.finditer(folded))
-    return [
-        code for start in range(len(pieces) - 1) for code in _codes_from(folded, pieces[start : start + MAX_PIECES])
-    ]
+    matches = list(PIECE.finditer(folded))
+    pieces = [match.group() for match in matches]
+    gaps = [folded[left.end() : right.start()] for left, right in pairwise(matches)]
+    return [code for start in range(len(gaps)) for code in _codes_from(pieces, gaps, start)]
 
 
-def _codes_from(text: str, pieces: list[re.Match[str]]) -> Iterator[Code]:
-    first = pieces[0].group()
-    joined, spaced = first, False
-    for before, piece in pairwise(pieces):
-        gap = text[before.end() : piece.start()]
-        if gap not in JOINERS:
-            if (gap != " " and gap.strip(" ") not in JOINERS) or not _may_be_spaced(before.group(), piece.group()):
+def _codes_from(pieces: list[str], gaps: list[str], start: int) -> Iterator[Code]:
+    """`gaps[n]` lies between `pieces[n]` and the next."""
+    joined, spaced = pieces[start], False
+    prefix = "" if joined[0].isdigit() else joined
+    for end in range(start + 1, min(start + MAX_PIECES, len(pieces))):
+        if gaps[end - 1] not in TIGHT_GAPS:
+            if not _may_be_spaced(pieces[end - 1], pieces[end], prefix) or not LOOSE_GAP.fullmatch(gaps[end - 1]):
                 return
             spaced = True
-        joined += piece.group()
+        inner = _continues(pieces[start - 1], gaps[start - 1]) if start else False
+        if (spaced or inner) and end - start >= MAX_LOOSE_PIECES:
+            return
+        joined += pieces[end]
         if digits := sum(map(str.isdigit, joined)):
-            family = "" if first[0].isdigit() else f"{_latin(first)}#"
-            yield Code(f"#{_latin(joined)}", family, digits, evident=not spaced or joined.isupper())
+            whole = not inner and not (end < len(gaps) and _continues(pieces[end + 1], gaps[end]))
+            yield Code(f"#{_latin(joined)}", prefix, digits, spaced, whole)
 
 
-def _may_be_spaced(left: str, right: str) -> bool:
-    letters = [piece for piece in (left, right) if not piece[0].isdigit()]
-    return len(letters) == 1 and len(letters[0]) <= MAX_SPACED_LETTERS
+def _continues(piece: str, gap: str) -> bool:
+    """Whether a neighbouring piece belongs to the code; in "AB-1234-compatible" the last does not."""
+    return gap in TIGHT_GAPS and (not gap or piece[0].isdigit() or len(piece) <= SHORT_WORD)
+
+
+def _may_be_spaced(left: str, right: str, prefix: str) -> bool:
+    if not right[0].isdigit():
+        return left[0].isdigit() and len(right) <= SHORT_WORD
+    return bool(prefix) if left[0].isdigit() else len(left) <= SHORT_WORD or not left.islower()
 
 
 def _latin(text: str) -> str:

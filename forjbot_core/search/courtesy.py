@@ -30,6 +30,13 @@ FILLERS = frozenset(
         "quanto quanta quantos quantas quais onde porque não são é há está estão você vocês pra sim"
     ).split()
 )
+# Words of any question. They help to rank, but a small corpus cannot show how little they say about the subject.
+EVERYDAY_WORDS = fold(
+    "стоит стоят стоимость цена нужен нужна нужно хочу купить заказать продаете делать сделать получить долго часто "
+    "могу можете бывает имеется наличии интересует ищу "
+    "cost price need want buy order sell get take make long often available offer like know work "
+    "custa preço valor preciso quero comprar pedir vendem fazer fazem posso pode tempo funciona ter existe"
+).split()
 
 
 def without_courtesy(text: str) -> str:

@@ -7,10 +7,12 @@ import numpy as np
 from django.db.models import Model, QuerySet
 
 from forjbot_core.search.bm25 import Ids
-from forjbot_core.search.confidence import is_confident, named_codes
+from forjbot_core.search.confidence import judge, named_codes
 from forjbot_core.search.fusion import RRF_DEPTH, ranks, reciprocal_ranks, weighted_scores
 from forjbot_core.search.legs import CANDIDATES, LegScores, leg_scores
 from forjbot_core.search.query import SearchQuery
+
+JUDGED_ROWS = 3
 
 Row = TypeVar("Row", bound=Model)
 
@@ -25,6 +27,7 @@ class Hit(Generic[Row]):
     word_score: float | None
     vector_rank: int | None
     cosine: float | None
+    relevant: bool = False  # it really matches, and is not just the nearest there is
 
 
 @dataclass(frozen=True)
@@ -60,31 +63,30 @@ def hybrid_search(
         scores = weighted_scores(legs)
     order = np.lexsort((-legs.word_scores, -scores))
     order = _named_code_first(query, legs, order[(word_ranks + vector_ranks)[order] > 0])
-    best = order[: max(limit, 0)]
-    rows = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
+    best = order[: max(limit, JUDGED_ROWS)]
+    by_id = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
+    best = best[[row_id in by_id for row_id in legs.ids[best].tolist()]]  # one may have been deleted a moment ago
+    rows = [by_id[row_id] for row_id in legs.ids[best].tolist()]
+    relevant = judge(query, legs, best, rows)
     hits = [
         Hit(
-            row=rows[legs.ids[at]],
+            row=row,
             score=float(scores[at]),
             word_rank=int(word_ranks[at]) or None,
             word_score=float(legs.word_scores[at]) if word_ranks[at] else None,
             vector_rank=int(vector_ranks[at]) or None,
             cosine=float(legs.cosines[at]) if vector_ranks[at] else None,
+            relevant=matches,
         )
-        for at in best
-        if legs.ids[at] in rows  # it may have been deleted a moment ago
+        for at, row, matches in zip(best, rows, relevant, strict=True)
     ]
-    return SearchResult(hits, bool(hits) and is_confident(query, legs, best), legs.legs, legs.degraded)
+    return SearchResult(hits[: max(limit, 0)], any(relevant[:JUDGED_ROWS]), legs.legs, legs.degraded)
 
 
 def _named_code_first(query: SearchQuery, legs: LegScores, order: Ids) -> Ids:
     """Embedders barely tell AB-1234 from AB-1243, so a row about a sibling code never leads one about the code."""
-    codes = named_codes(query, legs)
-    if not codes or not len(order):
+    codes = named_codes(query, legs.matches)
+    if not legs.matches.holds(legs.ids[order[:1]], [code.family for code in codes]).any():
         return order
-    ids = legs.ids[order]
-    exact = np.isin(ids, np.concatenate([legs.matches.rows_with(code.term) for code in codes]))
-    if exact[0] or not exact.any() or not any(ids[0] in legs.matches.rows_with(code.family) for code in codes):
-        return order
-    first = exact.argmax()
+    first = legs.matches.holds(legs.ids[order], [code.term for code in codes]).argmax()
     return np.concatenate([order[first : first + 1], np.delete(order, first)])

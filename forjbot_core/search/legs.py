@@ -13,6 +13,10 @@ from forjbot_core.search.query import SearchQuery
 from forjbot_core.search.scope import Scope
 
 CANDIDATES = 100
+# Two rows always lie one deviation from their mean, however close they are. So the spread of cosines is mixed with
+# the usual one, a share of the model's scale, as if a few more rows had shown it.
+USUAL_SPREAD = 0.15
+USUAL_SPREAD_ROWS = 5
 VECTORS_PENDING = "Some vectors are still being built; those texts were searched by words only"
 
 
@@ -58,12 +62,14 @@ def leg_scores(
     else:
         words = _standardise(word_scores, matches.scores, matches.row_count)
     sample = embedded if found.cosines.sample is None else found.cosines.sample
+    unrelated, related = found.cosines.scale or (0.0, 0.0)
+    usual_spread = USUAL_SPREAD * (related - unrelated)
     return LegScores(
         ids=found.ids,
         word_scores=word_scores,
         cosines=cosines,
         words=words,
-        vectors=np.nan_to_num(_standardise(cosines, sample, len(sample))),
+        vectors=np.nan_to_num(_standardise(cosines, sample, len(sample), usual_spread)),
         legs=["words", "vectors"] if len(embedded) else ["words"],
         degraded=[*degraded, VECTORS_PENDING] if found.cosines.incomplete else degraded,
         matches=matches,
@@ -78,10 +84,12 @@ def _align(ids: Ids, known_ids: Ids, values: Scores, default: float) -> Scores:
     return np.where(known_ids[at] == ids, values[at], default)
 
 
-def _standardise(values: Scores, population: Scores, size: int) -> Scores:
+def _standardise(values: Scores, population: Scores, size: int, usual_spread: float = 0.0) -> Scores:
     """`population` may leave out zeros, which `size` counts."""
     if not size:
         return np.zeros(len(values))
     mean = population.sum() / size
     variance = np.square(population).sum() / size - mean**2
+    if usual_spread:
+        variance = (size * variance + USUAL_SPREAD_ROWS * usual_spread**2) / (size + USUAL_SPREAD_ROWS)
     return (values - mean) / np.sqrt(variance) if variance > 1e-12 else np.zeros(len(values))

@@ -60,6 +60,10 @@ class SearchQuery:
         """False for a bare greeting, thanks or punctuation."""
         return bool(self.terms) and bool(_content_terms(without_courtesy(self.text)))
 
+    @property
+    def is_stop_word_question(self) -> bool:
+        return not self.terms and len(words(fold(without_courtesy(self.text)))) > 2
+
     @cached_property
     def terms(self) -> Counter[str]:
         return _content_terms(self.subject)

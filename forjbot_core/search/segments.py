@@ -48,7 +48,7 @@ def count_terms(texts: Sequence[str]) -> list[tuple[Counter[str], int]]:
         length = terms.total()
         codes = find_codes(text)
         terms.update(code.term for code in codes)
-        terms.update({code.family for code in codes if code.evident and code.family})
+        terms.update({code.family for code in codes if code.founds_family})
         counted.append((terms, length))
     return counted
 
