@@ -1,8 +1,33 @@
 """What ForjBot needs of a database, and how its threads share connections."""
 
-from django.db import DatabaseError, connection
+import threading
+import time
+from typing import Any
+
+from django.db import DatabaseError, connection, connections
 
 from forjbot_core.errors import SetupError
+
+_POOL = {"min_size": 2, "max_size": 16, "timeout": 20, "max_idle": 60, "reconnect_timeout": 5}
+_POOL_CHECK_SECONDS = 3
+
+
+def use_connection_pool() -> None:
+    """For a process with many threads. Call it after any fork, and before those threads start."""
+    connection.close()
+    connection.settings_dict["CONN_MAX_AGE"] = 0
+    connection.settings_dict["OPTIONS"]["pool"] = _POOL
+    database: Any = connections["default"]
+    pool = database.pool
+    pool.open()
+
+    def drop_dead_connections() -> None:
+        # After the server restarts, a request would find them one at a time, with a longer pause after each.
+        while True:
+            time.sleep(_POOL_CHECK_SECONDS)
+            pool.check()
+
+    threading.Thread(target=drop_dead_connections, name="pool-check", daemon=True).start()
 
 
 def release_connection() -> None:
