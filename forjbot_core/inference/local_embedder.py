@@ -1,28 +1,55 @@
 """An embedding model inside this process."""
 
-import threading
-from collections.abc import Sequence
+import logging
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.embedder_types import MAX_CHARACTERS, EmbedderUnavailable, Vectors, unit_rows
+from forjbot_core.inference.hardware import may_have_gpu, usable_cores
+from forjbot_core.inference.lanes import Engine, Lanes
 from forjbot_core.inference.model_files import locate_model
-from forjbot_core.inference.torch_engine import TorchEngine
+from forjbot_core.inference.torch_engine import TorchEngine, torch_has_gpu
+
+log = logging.getLogger(__name__)
 
 
 class LocalEmbedder:
-    def __init__(self, setting: str) -> None:
-        files = locate_model(setting)
+    def __init__(self, setting: str, report: Callable[[str], None] = log.info) -> None:
+        files = locate_model(setting, report)
         self.model_id = files.model_id
+        report(f"The embedding model {setting} is still loading")
         try:
-            self._engine = TorchEngine(files.folder)
+            engine = _best_engine(files.folder)
         except Exception as error:
             raise EmbedderUnavailable(f"The embedding model {setting} could not be loaded: {error}") from error
-        self._lock = threading.Lock()
+        self.engine_name = engine.name
+        self._lanes = Lanes(engine)
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         if not texts:
             return np.zeros((0, 0), np.float32)
-        with self._lock:
-            return unit_rows(self._engine.encode([clean_text(text[:MAX_CHARACTERS]) or " " for text in texts], query))
+        inputs = [clean_text(text[:MAX_CHARACTERS]) or " " for text in texts]
+        try:
+            vectors = self._lanes.queries(inputs) if query else self._lanes.documents(inputs)
+        except Exception as error:
+            raise EmbedderUnavailable(f"The embedding model failed: {error}") from error
+        return unit_rows(vectors)
+
+
+def _best_engine(folder: Path) -> Engine:
+    wanted = os.environ.get("FORJBOT_EMBEDDER_ENGINE", "").strip().lower() or "auto"
+    if wanted not in {"auto", "torch"}:
+        raise ValueError(f"FORJBOT_EMBEDDER_ENGINE must be auto or torch, not {wanted!r}")
+    if wanted == "auto" and not (may_have_gpu() and torch_has_gpu()):
+        try:
+            # Heavy, and most processes never load a model.
+            from forjbot_core.inference.modernbert.engine import Int8Engine
+
+            return Int8Engine(folder, usable_cores())
+        except Exception as error:
+            log.warning("The embedding model runs on torch, which is slower: %s", error)
+    return TorchEngine(folder)

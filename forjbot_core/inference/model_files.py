@@ -1,8 +1,12 @@
 """Finds an embedding model's files, downloading them only if they are not here yet, and names the model."""
 
+import fnmatch
 import hashlib
 import json
 import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,11 +31,11 @@ def canonical_setting(setting: str) -> str:
     return setting if "/" in setting else f"sentence-transformers/{setting}"
 
 
-def locate_model(setting: str) -> ModelFiles:
+def locate_model(setting: str, report: Callable[[str], None] = lambda _: None) -> ModelFiles:
     name = canonical_setting(setting)
     folder = Path(name)
     if not folder.is_absolute():
-        return ModelFiles(name, _from_hub(name))
+        return ModelFiles(name, _from_hub(name, report))
     if not any((folder / file).is_file() for file in ("config.json", "modules.json")):
         problem = "holds no config.json" if folder.is_dir() else "is not a folder"
         raise EmbedderUnavailable(f"FORJBOT_EMBEDDER names {folder}, which {problem}")
@@ -54,7 +58,7 @@ def fingerprint(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def _from_hub(name: str) -> Path:
+def _from_hub(name: str, report: Callable[[str], None]) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
@@ -62,14 +66,38 @@ def _from_hub(name: str) -> Path:
         cached = hub.try_to_load_from_cache(name, "config.json")
         if isinstance(cached, str) and _is_complete(Path(cached).parent):
             return Path(cached).parent
-        modern = any(file.endswith(".safetensors") and "/" not in file for file in hub.list_repo_files(name))
-        unwanted = _OTHER_FORMATS + (["pytorch_model*.bin"] if modern else [])
-        # The weights come last, so that their presence shows an interrupted download from a finished one.
-        hub.snapshot_download(name, ignore_patterns=[*unwanted, "model*.safetensors", "pytorch_model*.bin"])
-        return Path(hub.snapshot_download(name, ignore_patterns=unwanted))
+        sizes = {entry.path: getattr(entry, "size", 0) for entry in hub.list_repo_tree(name)}
+        unwanted = _OTHER_FORMATS + (["pytorch_model*.bin"] if fnmatch.filter(sizes, "model*.safetensors") else [])
+        total = sum(size for path, size in sizes.items() if not any(fnmatch.fnmatch(path, x) for x in unwanted))
+        folder = Path(hub.constants.HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
+        with _progress(name, folder, total, report):
+            # The weights come last, so that their presence tells a finished download from an interrupted one.
+            hub.snapshot_download(name, ignore_patterns=[*unwanted, "model*.safetensors", "pytorch_model*.bin"])
+            return Path(hub.snapshot_download(name, ignore_patterns=unwanted))
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise EmbedderUnavailable(f"The embedding model {name} could not be downloaded: {cause}") from error
+
+
+@contextmanager
+def _progress(name: str, folder: Path, total: int, report: Callable[[str], None]) -> Iterator[None]:
+    """Reports in whole lines: the hub's own bars count bytes only on a terminal."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.is_set():
+            with suppress(OSError):  # files are renamed as they complete
+                done = min(total, sum(path.lstat().st_size for path in folder.rglob("*")))
+                report(f"The embedding model {name} is still downloading: {done // 10**6} of {total // 10**6} MB")
+            finished.wait(3)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
 
 
 def _is_complete(folder: Path) -> bool:

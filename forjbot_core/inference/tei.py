@@ -172,6 +172,8 @@ class TeiEmbedder:
         said = clean_text(str(error_body.get("error") or body.decode(errors="replace") or "no reason given"))[:300]
         if error_body.get("error_type") == "loading":
             raise EmbedderLoading(said)
+        if error_body.get("error_type") == "not_loaded":
+            raise EmbedderUnavailable(said)
         if exchange.status == 401:
             said = "set FORJBOT_EMBEDDER_KEY to its key"
         raise _Refused(f"{self._name} answered {exchange.status}: {said}", exchange.status)

@@ -1,23 +1,30 @@
-"""Runs any sentence-transformers model, on a GPU where there is one."""
+"""Runs any sentence-transformers model in float32, on a GPU where there is one."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from forjbot_core.inference.embedder_types import MAX_TOKENS, Vectors
 
 
+def torch_has_gpu() -> bool:
+    import torch
+
+    return bool(torch.cuda.is_available())
+
+
 class TorchEngine:
-    def __init__(self, folder: Path, device: str | None = None) -> None:
+    def __init__(self, folder: Path) -> None:
         from sentence_transformers import SentenceTransformer
 
         # Granite's weights are stored as bfloat16, which most CPUs run several times slower.
-        self.model = SentenceTransformer(
-            str(folder), device=device, local_files_only=True, model_kwargs={"dtype": "float32"}
-        )
+        self.model = SentenceTransformer(str(folder), local_files_only=True, model_kwargs={"dtype": "float32"})
         self.model.max_seq_length = min(self.model.max_seq_length or MAX_TOKENS, MAX_TOKENS)
         self.name = f"torch float32 on {self.model.device.type}"
-        self.on_gpu = self.model.device.type != "cpu"
+        self.slice_characters = 1000 if self.model.device.type == "cpu" else 40_000
+        self._lock = threading.Lock()  # its tokenizer changes its own settings at each call
 
     def encode(self, texts: Sequence[str], query: bool) -> Vectors:
         encode = self.model.encode_query if query else self.model.encode_document
-        return encode(list(texts), batch_size=32 if self.on_gpu else 8, show_progress_bar=False)
+        with self._lock:
+            return encode(list(texts), show_progress_bar=False)

@@ -1,0 +1,26 @@
+"""What this machine offers a model, found without importing torch."""
+
+import contextlib
+import math
+import os
+from pathlib import Path
+
+import psutil
+
+MAX_THREADS = 8  # more only add hand-over time at these model sizes
+
+
+def usable_cores() -> int:
+    limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1, MAX_THREADS]
+    if hasattr(os, "sched_getaffinity"):
+        limits.append(len(os.sched_getaffinity(0)))
+    # A container sees all of the host's cores, whatever share of them it may use.
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        limits.append(math.ceil(int(quota) / int(period)))
+    return min(limits)
+
+
+def may_have_gpu() -> bool:
+    """NVIDIA, AMD or WSL. Only torch can tell whether it is usable."""
+    return any(Path("/dev", device).exists() for device in ("nvidiactl", "kfd", "dxg"))

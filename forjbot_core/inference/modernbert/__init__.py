@@ -1,0 +1,1 @@
+"""Runs ModernBERT embedders, which both Granite r2 models are, on ONNX Runtime and without torch."""
