@@ -1,0 +1,1 @@
+"""What memory knows of Russian, Portuguese and English. Nothing here imports Django's models."""
