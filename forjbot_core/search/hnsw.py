@@ -4,8 +4,8 @@ import hashlib
 
 from django.db import connection
 
-from forjbot_core.search.scope import Scope, run_sql
-from forjbot_core.search_index.models import Embedding
+from forjbot_core.search.scope import Scope, run_sql, searchable_models
+from forjbot_core.search_index.models import Embedding, Segment
 
 # Up to this many rows, comparing the query with every vector is about as fast as an index.
 EXACT_SCAN_ROWS = 4000
@@ -13,6 +13,9 @@ MAX_DIMENSIONS = 4000
 # No b-tree serves this expression, so stale statistics cannot make the planner prefer one to the HNSW index.
 SPACE = "(kind || ' ' || scope_id::text || ' ' || model)"
 
+PREFIX = "search_hnsw_"
+
+LARGE_SCOPES = "SELECT kind, scope_id FROM search_segment GROUP BY kind, scope_id HAVING sum(row_count) > %s"
 INDEXES = """
 SELECT relname, indisvalid FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
 WHERE indrelid = 'search_embedding'::regclass AND starts_with(relname, %s)
@@ -25,22 +28,31 @@ def space(scope: Scope, model: str) -> str:
 
 def has_hnsw(scope: Scope, model: str) -> bool:
     return bool(
-        run_sql("SELECT FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [_name(scope, model)])
+        run_sql("SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [_name(scope, model)])
     )
 
 
+def scopes_to_reindex(model: str) -> set[Scope]:
+    """Scopes that have grown to need an index of this model's vectors, and emptied ones that still have an index."""
+    kinds = {_short_hash(kind): kind for kind in searchable_models()}
+    indexes = dict(run_sql(INDEXES, [PREFIX]))
+    parts = (name.removeprefix(PREFIX).split("_") for name in indexes)
+    indexed = {Scope(kinds[kind], int(scope_id)) for kind, scope_id, _ in parts if kind in kinds}
+    large = {Scope(*scope) for scope in run_sql(LARGE_SCOPES, [EXACT_SCAN_ROWS])}
+    emptied = {scope for scope in indexed - large if not Segment.objects.filter(**scope.lookup).exists()}
+    return emptied | {scope for scope in large if not indexes.get(_name(scope, model))}
+
+
 def update_hnsw(scope: Scope, model: str) -> None:
-    """Builds the index once the scope needs one, and drops those of other models or of an interrupted build."""
+    """Builds the index once the scope needs one. Drops those of other models, of no rows, or of an interrupted build."""
     name = _name(scope, model)
     indexes = dict(run_sql(INDEXES, [_prefix(scope)]))
+    vectors = Embedding.objects.filter(**scope.lookup, model=model)
     concurrently = "" if connection.in_atomic_block else "CONCURRENTLY"
     for other, valid in indexes.items():
-        if other != name or not valid:
+        if other != name or not valid or not vectors.exists():
             run_sql(f"DROP INDEX {concurrently} IF EXISTS {other}")
-    if indexes.get(name):
-        return
-    vectors = Embedding.objects.filter(**scope.lookup, model=model)
-    if vectors.count() <= EXACT_SCAN_ROWS:
+    if indexes.get(name) or vectors.count() <= EXACT_SCAN_ROWS:
         return
     dimensions = len(vectors.values_list("vector", flat=True)[0])
     if dimensions > MAX_DIMENSIONS:
@@ -56,7 +68,7 @@ def update_hnsw(scope: Scope, model: str) -> None:
 
 
 def _prefix(scope: Scope) -> str:
-    return f"search_hnsw_{_short_hash(scope.kind)}_{scope.id}_"
+    return f"{PREFIX}{_short_hash(scope.kind)}_{scope.id}_"
 
 
 def _name(scope: Scope, model: str) -> str:

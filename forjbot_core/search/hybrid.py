@@ -63,6 +63,8 @@ def hybrid_search(
         scores = weighted_scores(legs)
     order = np.lexsort((-legs.word_scores, -scores))
     order = _named_code_first(query, legs, order[(word_ranks + vector_ranks)[order] > 0])
+    if fusion == "score":
+        scores[order[:1]] = scores[order].max(initial=-np.inf)  # a row moved to the front keeps the list descending
     best = order[: max(limit, JUDGED_ROWS)]
     by_id = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
     best = best[[row_id in by_id for row_id in legs.ids[best].tolist()]]  # one may have been deleted a moment ago

@@ -14,15 +14,14 @@ SELECT CASE
     WHEN word ~ '^[а-я]' THEN (ts_lexize('russian_stem', word))[1]
     WHEN ts_lexize('english_stem', word) = '{}' OR ts_lexize('portuguese_stem', accented) = '{}' THEN NULL
     WHEN accented <> word THEN (ts_lexize('portuguese_stem', accented))[1]
-    ELSE coalesce((ts_lexize('portuguese_stem', (ts_lexize('english_stem', word))[1]))[1], word)
+    ELSE coalesce((ts_lexize('portuguese_stem', (ts_lexize('english_stem', plural))[1]))[1], word)
 END
-FROM unnest(%s::text[], %s::text[]) WITH ORDINALITY AS given(word, accented, position) ORDER BY position
+FROM unnest(%s::text[], %s::text[], %s::text[]) WITH ORDINALITY AS given(word, accented, plural, position) ORDER BY position
 """
 # Words are compared without accents, but the Portuguese stemmer knows these endings only with them.
 ACCENTED_ENDINGS = {
     "cao": "ção",
     "coes": "ções",
-    "ao": "oes",  # cartão meets its plural, cartões
     "encia": "ência",
     "encias": "ências",
     "ancia": "ância",
@@ -32,6 +31,8 @@ ACCENTED_ENDINGS = {
     "iveis": "ível",
 }
 ENDING = re.compile(f"(?<=...)(?:{'|'.join(ACCENTED_ENDINGS)})$")
+# The stemmer does not join cartão with cartões.
+SINGULAR_AO = re.compile("(?<=...)ao$")
 
 _known: dict[str, str] = {}
 
@@ -41,7 +42,8 @@ def lexemes_of(words: Iterable[str]) -> dict[str, str]:
     found = {word: word if word[0].isdigit() else _known.get(word) for word in words}
     if new := [word for word, lexeme in found.items() if lexeme is None]:
         accented = [ENDING.sub(lambda ending: ACCENTED_ENDINGS[ending.group()], word) for word in new]
-        stemmed = {word: stem or "" for word, (stem,) in zip(new, run_sql(STEM, [new, accented]), strict=True)}
+        plural = [SINGULAR_AO.sub("oes", word) for word in new]
+        stemmed = {word: stem or "" for word, (stem,) in zip(new, run_sql(STEM, [new, accented, plural]), strict=True)}
         if len(_known) > CACHE_SIZE:
             _known.clear()
         _known.update(stemmed)

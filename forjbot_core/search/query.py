@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
+from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, get_embedder
 from forjbot_core.search.codes import Code, find_codes
 from forjbot_core.search.courtesy import FILLERS, without_courtesy
 from forjbot_core.search.lexemes import lexemes_of
@@ -36,14 +36,15 @@ def vector_literal(values: NDArray[np.float32]) -> str:
 class SearchQuery:
     text: str
     language: str = ""
+    embedder: Embedder | None = None  # the configured one, unless another is given
     vector_source: "SearchQuery | None" = None
 
     @classmethod
-    def build(cls, text: str, language: str = "") -> "SearchQuery":
+    def build(cls, text: str, language: str = "", *, embedder: Embedder | None = None) -> "SearchQuery":
         """Takes any text. Of a very long one it keeps both ends, where people put the question."""
         if len(text) > MAX_CHARACTERS:
             text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-        return cls(" ".join(storable(text).split()), language)
+        return cls(" ".join(storable(text).split()), language, embedder)
 
     def with_words(self, text: str) -> "SearchQuery":
         """A query that matches the words of `text`, and shares this one's vector."""
@@ -88,7 +89,7 @@ class SearchQuery:
         if not any(map(str.isalnum, self.subject)):
             return None, []
         try:
-            embedder = get_embedder()
+            embedder = self.embedder or get_embedder()
             values = embedder.embed([self.subject], query=True)[0]
             model = embedder.model_id
         except EmbedderUnavailable as error:

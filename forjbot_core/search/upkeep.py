@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from forjbot_core.inference.embedding import EmbedderUnavailable, embedder_configured, get_embedder
+from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, embedder_configured, get_embedder
 from forjbot_core.search.hnsw import update_hnsw
 from forjbot_core.search.scope import Scope, run_sql
 from forjbot_core.search.segments import merge_once
@@ -45,7 +45,13 @@ def upkeep_slice(scope: Scope) -> bool:
     return lacking_vectors(model).filter(**scope.lookup).exists()
 
 
-def embed_missing(model: Any, scope_id: int | None = None, progress: Callable[[int, int], None] | None = None) -> int:
+def embed_missing(
+    model: Any,
+    scope_id: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    embedder: Embedder | None = None,
+) -> int:
     """Does the upkeep of a model's rows now, calling `progress(done, total)`, and returns how many got a vector.
 
     Raises EmbedderUnavailable when an embedder is configured but does not answer.
@@ -57,9 +63,9 @@ def embed_missing(model: Any, scope_id: int | None = None, progress: Callable[[i
     for scope in scopes:
         while merge_once(scope):
             pass
-    if not scopes or not embedder_configured():
+    if not scopes or not (embedder or embedder_configured()):
         return 0
-    embedder = get_embedder()
+    embedder = embedder or get_embedder()
     done, total = 0, (entries & lacking_vectors(embedder.model_id)).count()
     for scope in scopes:
         with _alone(scope, wait=True):

@@ -75,14 +75,8 @@ def missing_vectors(queryset: QuerySet[Any]) -> int:
     return entries.filter(kind=queryset.model._meta.db_table, row_id__in=queryset.values("pk")).count()
 
 
-def scopes_lacking_vectors(limit: int) -> set[Scope]:
-    if not embedder_configured():
-        return set()
-    try:
-        entries = lacking_vectors(get_embedder().model_id)
-    except EmbedderUnavailable:
-        return set()
-    return {Scope(*pair) for pair in entries.values_list("kind", "scope_id").distinct()[:limit]}
+def scopes_lacking_vectors(model: str, limit: int) -> set[Scope]:
+    return {Scope(*pair) for pair in lacking_vectors(model).values_list("kind", "scope_id").distinct()[:limit]}
 
 
 def embed_batch(scope: Scope, embedder: Embedder, size: int) -> int:
