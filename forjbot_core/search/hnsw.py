@@ -44,7 +44,7 @@ def scopes_to_reindex(model: str) -> set[Scope]:
 
 
 def update_hnsw(scope: Scope, model: str) -> None:
-    """Builds the index once the scope needs one. Drops those of other models, of no rows, or of an interrupted build."""
+    """Builds the index once the scope needs one. Drops those of other models, of no rows, or left half built."""
     name = _name(scope, model)
     indexes = dict(run_sql(INDEXES, [_prefix(scope)]))
     vectors = Embedding.objects.filter(**scope.lookup, model=model)

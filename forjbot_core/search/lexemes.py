@@ -16,7 +16,8 @@ SELECT CASE
     WHEN accented <> word THEN (ts_lexize('portuguese_stem', accented))[1]
     ELSE coalesce((ts_lexize('portuguese_stem', (ts_lexize('english_stem', plural))[1]))[1], word)
 END
-FROM unnest(%s::text[], %s::text[], %s::text[]) WITH ORDINALITY AS given(word, accented, plural, position) ORDER BY position
+FROM unnest(%s::text[], %s::text[], %s::text[]) WITH ORDINALITY AS given(word, accented, plural, position)
+ORDER BY position
 """
 # Words are compared without accents, but the Portuguese stemmer knows these endings only with them.
 ACCENTED_ENDINGS = {

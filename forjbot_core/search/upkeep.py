@@ -20,9 +20,9 @@ JOB_BATCH = 16
 INLINE_BATCH = 64
 
 
-def upkeep_slice(scope: Scope) -> bool:
+def upkeep_slice(scope: Scope, *, batch: int = JOB_BATCH, seconds: float | None = None) -> bool:
     """A few seconds of a scope's upkeep. True when there is more to do."""
-    deadline = time.monotonic() + SLICE_SECONDS
+    deadline = time.monotonic() + (SLICE_SECONDS if seconds is None else seconds)
     with _alone(scope, wait=False) as alone:
         if not alone:
             return False
@@ -33,7 +33,7 @@ def upkeep_slice(scope: Scope) -> bool:
             return False
         try:
             embedder = get_embedder()
-            while embed_batch(scope, embedder, JOB_BATCH):
+            while embed_batch(scope, embedder, batch):
                 if time.monotonic() > deadline:
                     return True
             model = embedder.model_id
