@@ -59,7 +59,7 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
     coverage = _coverage(query, legs.matches, ids)
     with_vector = (closeness + coverage >= BOTH_SIGNS) | (closeness >= CLOSENESS_ALONE)
     relevant = np.where(np.isnan(closeness), coverage >= COVERAGE_ALONE, with_vector)
-    for at in np.flatnonzero(~relevant & (closeness >= CLOSENESS_ACROSS_LANGUAGES)):
+    for at in np.flatnonzero(~relevant & (closeness >= CLOSENESS_ACROSS_LANGUAGES)).tolist():
         relevant[at] = languages_differ(query.subject, rows[at].search_text())
     return _require_codes(query, legs.matches, ids, relevant).tolist()
 

@@ -64,6 +64,7 @@ def leg_scores(
     sample = embedded if found.cosines.sample is None else found.cosines.sample
     unrelated, related = found.cosines.scale or (0.0, 0.0)
     usual_spread = USUAL_SPREAD * (related - unrelated)
+    waiting = found.cosines.incomplete and (len(embedded) < len(cosines) or not found.exhaustive)
     return LegScores(
         ids=found.ids,
         word_scores=word_scores,
@@ -71,7 +72,7 @@ def leg_scores(
         words=words,
         vectors=np.nan_to_num(_standardise(cosines, sample, len(sample), usual_spread)),
         legs=["words", "vectors"] if len(embedded) else ["words"],
-        degraded=[*degraded, VECTORS_PENDING] if found.cosines.incomplete else degraded,
+        degraded=[*degraded, VECTORS_PENDING] if waiting else degraded,
         matches=matches,
         cosine_scale=found.cosines.scale,
     )

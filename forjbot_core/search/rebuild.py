@@ -10,7 +10,7 @@ from forjbot_core.search.indexing import index_rows
 from forjbot_core.search.scope import run_sql, scope_column, searchable_models
 from forjbot_core.search.upkeep import embed_missing
 from forjbot_core.search.vectors import forget_rows
-from forjbot_core.search_index.models import Embedding, Entry, PostingList, Segment
+from forjbot_core.search_index.models import Embedding, Entry
 
 BATCH = 1000
 
@@ -42,9 +42,9 @@ def _rebuild_words(kind: str, model: Any) -> int:
             run_sql("SELECT search_drop_words(%s, %s::bigint[])", [kind, [row.pk for row in batch]])
             index_rows(batch)
     # What a damaged index holds for rows that it has no entry of.
-    for table, column in ((PostingList, "segment_id"), (Segment, "id")):
+    for name, column in (("search_postinglist", "segment_id"), ("search_segment", "id")):
         run_sql(
-            f"DELETE FROM {table._meta.db_table} stray WHERE kind = %s "
+            f"DELETE FROM {name} stray WHERE kind = %s "
             f"AND NOT EXISTS (SELECT FROM search_entry WHERE segment_id = stray.{column})",
             [kind],
         )

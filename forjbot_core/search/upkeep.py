@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db import transaction
+
 from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, embedder_configured, get_embedder
 from forjbot_core.search.hnsw import update_hnsw
 from forjbot_core.search.scope import Scope, run_sql
@@ -33,16 +35,18 @@ def upkeep_slice(scope: Scope, *, batch: int = JOB_BATCH, seconds: float | None 
             return False
         try:
             embedder = get_embedder()
-            while embed_batch(scope, embedder, batch):
-                if time.monotonic() > deadline:
-                    return True
+            while embed_batch(scope, embedder, batch) and time.monotonic() < deadline:
+                pass
             model = embedder.model_id
         except EmbedderUnavailable as error:
             logger.info("Vectors wait for the embedder: %s", error)
             return False
         update_hnsw(scope, model)
-    # A job that arrived meanwhile left at once, so its rows are ours.
-    return lacking_vectors(model).filter(**scope.lookup).exists()
+    # Asked after unlocking: a job that arrived meanwhile left at once, so its rows are ours. Rows that a writer has
+    # locked are not, or this job would spin until it commits.
+    with transaction.atomic():
+        waiting = lacking_vectors(model).filter(**scope.lookup).select_for_update(skip_locked=True)
+        return bool(waiting.values_list("id")[:1])
 
 
 def embed_missing(

@@ -70,7 +70,7 @@ def test_a_long_job_goes_back_to_the_queue_between_slices(shelf, fake_embedder, 
     monkeypatch.setattr(upkeep, "SLICE_SECONDS", 0)
     shelf.add(*(f"note {number}" for number in range(3 * upkeep.JOB_BATCH)))
 
-    assert len(run_jobs()) > 3
+    assert len(run_jobs()) == 3
     assert missing_vectors(shelf.rows) == 0
 
 
