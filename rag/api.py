@@ -1,0 +1,161 @@
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, HttpRequest
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+
+from forjbot_core.auth import BotKey, BotRequest
+from forjbot_core.console import visible_bots
+from forjbot_core.models import BotConfig
+from forjbot_core.search import SearchQuery
+from rag import downloads, ingest
+from rag.models import Chunk, Document
+from rag.retrieve import available_images, figure_url, image_url, search_documents
+
+router = Router(tags=["documents"])
+
+
+class SearchIn(Schema):
+    query: str
+    limit: Annotated[int, Field(ge=1, le=1000)] = 10
+
+
+class ChunkOut(Schema):
+    kind: str
+    page: int | None
+    rows: str
+    text: str
+    image: str | None
+
+    @staticmethod
+    def resolve_image(chunk: Chunk) -> str | None:
+        return image_url(chunk.image) if chunk.image else None
+
+
+class HitOut(Schema):
+    document: str
+    document_id: int
+    kind: str
+    page: int | None
+    rows: str
+    text: str
+    image: str | None
+    score: float
+    word_rank: int | None
+    vector_rank: int | None
+
+
+class SearchOut(Schema):
+    results: list[HitOut]
+    confident: bool
+    degraded: list[str]
+
+
+class DocumentOut(Schema):
+    id: int
+    name: str
+    status: str
+    enabled: bool
+    error: str
+    warnings: list[str]
+    pages: int | None
+    chunk_count: int
+    updated_at: datetime
+
+
+class DocumentChange(Schema):
+    enabled: bool
+
+
+def _document(request: BotRequest, document_id: int) -> Document:
+    document = Document.objects.filter(bot=request.auth, pk=document_id).first()
+    if document is None:
+        raise Http404(f"This bot has no document {document_id}.")
+    return document
+
+
+def _chunk_fields(chunk: Chunk, bot: BotConfig) -> dict[str, Any]:
+    image = figure_url(bot.slug, chunk.image_id) if chunk.image_id else None
+    return {"kind": chunk.kind, "page": chunk.page, "rows": chunk.rows, "text": chunk.text, "image": image}
+
+
+@router.post("/search", response=SearchOut)
+def search(request: BotRequest, body: SearchIn) -> dict[str, Any]:
+    """The best passages of the bot's enabled documents. `confident` is false when none really matches."""
+    bot = request.auth
+    found = search_documents(bot, SearchQuery.build(body.query, bot.language), limit=body.limit)
+    results = [
+        _chunk_fields(hit.row, bot)
+        | {"document": hit.row.document.name, "document_id": hit.row.document_id}
+        | {"score": hit.score, "word_rank": hit.word_rank, "vector_rank": hit.vector_rank}
+        for hit in found.hits
+    ]
+    return {"results": results, "confident": found.confident, "degraded": found.degraded}
+
+
+@router.post("/documents", response={202: DocumentOut})
+def upload_document(request: BotRequest, file: File[UploadedFile], name: Form[str] = "") -> Status[Document]:
+    """Queues the file, under its own name unless `name` is given. The same name replaces that document."""
+    return Status(202, ingest.add_document(request.auth, name or file.name or "", file))
+
+
+@router.get("/documents", response=list[DocumentOut])
+@paginate
+def list_documents(request: BotRequest) -> QuerySet[Document]:
+    return Document.objects.filter(bot=request.auth).order_by("name")
+
+
+@router.get("/documents/{int:document_id}", response=DocumentOut)
+def get_document(request: BotRequest, document_id: int) -> Document:
+    return _document(request, document_id)
+
+
+@router.patch("/documents/{int:document_id}", response=DocumentOut)
+def change_document(request: BotRequest, document_id: int, body: DocumentChange) -> Document:
+    """A disabled document is kept, but its passages and figures are not used."""
+    ingest.set_enabled(Document.objects.filter(bot=request.auth, pk=document_id), body.enabled)
+    return _document(request, document_id)
+
+
+@router.delete("/documents/{int:document_id}", response={204: None})
+def delete_document(request: BotRequest, document_id: int) -> Status[None]:
+    ingest.delete_documents(Document.objects.filter(pk=_document(request, document_id).pk))
+    return Status(204, None)
+
+
+@router.post("/documents/{int:document_id}/retry", response={202: DocumentOut})
+def retry_document(request: BotRequest, document_id: int) -> Status[Document]:
+    """Reads the document again."""
+    return Status(202, ingest.retry(_document(request, document_id)))
+
+
+@router.get("/documents/{int:document_id}/chunks", response=list[ChunkOut])
+@paginate
+def list_chunks(request: BotRequest, document_id: int) -> QuerySet[Chunk]:
+    """The document as it was read, in order."""
+    return _document(request, document_id).chunks.select_related("image__document__bot").order_by("pk")
+
+
+@router.get("/documents/{int:document_id}/file")
+def download_document(request: BotRequest, document_id: int) -> FileResponse:
+    return downloads.original_response(_document(request, document_id))
+
+
+class BotKeyOrOperator(BotKey):
+    """An <img> in the console cannot send a key, so there the operator's session stands in for it."""
+
+    def __call__(self, request: HttpRequest) -> BotConfig | None:
+        if "Authorization" in request.headers or not request.user.is_staff or not request.resolver_match:
+            return super().__call__(request)
+        return visible_bots(request.user).filter(slug=request.resolver_match.kwargs["slug"]).first()
+
+
+@router.get("/images/{int:image_id}", auth=BotKeyOrOperator(), url_name="document_image")
+def get_image(request: BotRequest, image_id: int) -> FileResponse:
+    """A figure of one of the bot's enabled documents."""
+    images = available_images(request.auth, [image_id])
+    if not images:
+        raise Http404(f"This bot has no image {image_id}.")
+    return downloads.image_response(images[0])

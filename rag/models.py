@@ -1,0 +1,117 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from forjbot_core.models import BotConfig
+from forjbot_core.search import Searchable
+
+
+class Document(models.Model):
+    """`file` is the version being searched. `upload` is the one being read, or the one that failed."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        READING = "reading", _("Reading")
+        READY = "ready", _("Ready")
+        FAILED = "failed", _("Failed")
+
+    UNFINISHED = (Status.QUEUED, Status.READING)
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="documents")
+    name = models.CharField(_("name"), max_length=500)
+    enabled = models.BooleanField(_("enabled"), default=True)
+    updated_at = models.DateTimeField(_("updated"), auto_now=True)
+
+    file = models.FileField(_("file"), blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    pages = models.PositiveIntegerField(_("pages"), null=True, blank=True)
+    chunk_count = models.PositiveIntegerField(_("passages"), default=0)
+    warnings = models.JSONField(_("warnings"), default=list, blank=True)
+
+    upload = models.FileField(blank=True)
+    upload_sha256 = models.CharField(max_length=64, blank=True)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.QUEUED)
+    error = models.TextField(_("error"), blank=True)
+    percent = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claim = models.UUIDField(null=True, blank=True)  # only its holder may finish the reading
+    due_at = models.DateTimeField(null=True, blank=True)  # past this, the job or its worker counts as lost
+
+    class Meta:
+        verbose_name = _("document")
+        verbose_name_plural = _("documents")
+        constraints = [models.UniqueConstraint(fields=["bot", "name"], name="one_document_per_name")]
+        indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="document_due")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DocumentImage(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="images")
+    file = models.FileField()
+    digest = models.CharField(max_length=40)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    page = models.PositiveIntegerField(null=True, blank=True)
+    caption = models.TextField(blank=True)
+    description = models.TextField(blank=True)  # by the bot's vision model
+    describe_attempts = models.PositiveSmallIntegerField(default=0)
+    describe_after = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("figure")
+        verbose_name_plural = _("figures")
+
+    def __str__(self) -> str:
+        return self.caption or self.digest
+
+
+class Chunk(Searchable):
+    class Kind(models.TextChoices):
+        TEXT = "text", _("text")
+        TABLE = "table", _("table")
+        IMAGE = "image", _("figure")
+
+    scope_field = "bot"
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, related_name="+")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
+    kind = models.CharField(max_length=5, choices=Kind, default=Kind.TEXT)
+    text = models.TextField()  # starts with `heading`, if there is one, on lines of its own
+    heading = models.TextField(blank=True)
+    page = models.PositiveIntegerField(null=True, blank=True)
+    first_row = models.PositiveIntegerField(null=True, blank=True)
+    last_row = models.PositiveIntegerField(null=True, blank=True)
+    # An image chunk's own figure, or the one that a passage mentions or stands beside.
+    image = models.ForeignKey(DocumentImage, models.CASCADE, null=True, blank=True, related_name="chunks")
+
+    class Meta:
+        verbose_name = _("passage")
+        verbose_name_plural = _("passages")
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+    def search_text(self) -> str:
+        return self.text
+
+    @property
+    def body(self) -> str:
+        return self.text.removeprefix(self.heading).lstrip("\n")
+
+    @property
+    def rows(self) -> str:
+        """Such as "12–17", for a spreadsheet."""
+        return "–".join(dict.fromkeys(str(row) for row in (self.first_row, self.last_row) if row))
+
+
+class StoredFile(models.Model):
+    """Every file we put in storage. It outlives its document, however that is deleted, until the file is gone too."""
+
+    name = models.CharField(max_length=100, unique=True)
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    keep_until = models.DateTimeField(null=True)  # while no document owns it yet
+
+    def __str__(self) -> str:
+        return self.name

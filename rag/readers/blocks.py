@@ -1,0 +1,83 @@
+"""What every reader produces: a flat list of blocks in reading order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+class ReadError(Exception):
+    """The file cannot be read, and another try will not help. str() names the cause for the operator."""
+
+
+class Spanned(str):
+    """A copy of the cell to its left, where one merged cell covers several columns."""
+
+
+@dataclass
+class Heading:
+    """One with no text only ends the sections of its level and below."""
+
+    text: str
+    level: int
+    page: int | None = None
+
+
+@dataclass
+class Paragraph:
+    text: str
+    page: int | None = None
+    is_caption: bool = False  # the file itself says so
+
+
+@dataclass
+class Row:
+    cells: list[str]
+    page: int | None = None
+    number: int | None = None  # as a spreadsheet program shows it
+    is_header: bool = False  # the file itself says so
+    top: float = 0  # where it starts on a PDF page
+
+
+@dataclass
+class Table:
+    """Cells as they stand in the file; `tables` works out titles, headers and categories."""
+
+    rows: list[Row]
+    caption: str = ""
+
+
+@dataclass
+class Figure:
+    file: str  # inside the reading's folder, named by a hash of its pixels
+    width: int
+    height: int
+    page: int | None = None
+    caption: str = ""
+    alt: str = ""
+    nearby: str = ""
+    text: str | None = None  # the words inside it; None until OCR has looked
+
+
+Block = Heading | Paragraph | Table | Figure
+
+
+@dataclass
+class Reading:
+    """One file being read."""
+
+    path: Path
+    name: str
+    folder: Path  # for figures and finished OCR pages; it outlives a crashed attempt
+    language: str = "en"
+    progress: Callable[[int, int], None] = lambda done, total: None
+    blocks: list[Block] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    pages: int | None = None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+
+def listed(items: list[str], most: int = 12) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

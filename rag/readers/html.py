@@ -1,0 +1,208 @@
+"""HTML. Only what is inside the file is read: nothing is fetched."""
+
+import base64
+import binascii
+import re
+from collections.abc import Callable
+
+from lxml import etree
+
+from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table
+from rag.readers.decoding import decode
+from rag.readers.figures import make_figure
+from rag.readers.plain import unwrap
+
+Element = etree._Element
+ImageLoader = Callable[[str], bytes | None]
+
+_CHARSET = re.compile(rb"(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_SKIPPED = {"head", "script", "style", "template", "noscript", "nav", "svg", "iframe", "object", "select"}
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_PARAGRAPHS = {"p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "figure", "hr"}
+_PARAGRAPHS |= {
+    "ul",
+    "ol",
+    "dl",
+    "details",
+    "address",
+    "form",
+    "center",
+    "table",
+    "tr",
+    "td",
+    "th",
+    "pre",
+    "figcaption",
+}
+_LINES = {"br", "li", "dt", "dd", "summary", "caption"}
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_WIDEST_SPAN = 200
+
+
+def read(reading: Reading) -> None:
+    add_html(decode_html(reading.path.read_bytes(), reading), reading)
+
+
+def decode_html(data: bytes, reading: Reading) -> str:
+    declared = _CHARSET.search(data[:4096])
+    return decode(data, reading.warn, declared[1].decode() if declared else None)
+
+
+def add_html(markup: str, reading: Reading, load_image: ImageLoader = lambda source: None) -> None:
+    markup = re.sub(r"<(title|script|style|a)\b([^<>]*)/>", r"<\1\2></\1>", markup)  # XHTML's empty elements
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(markup.encode("utf-8", "replace"), parser) if markup.strip() else None
+    if root is None:
+        return
+    walker = _Walker(reading, load_image)
+    if (title := root.findtext("head/title")) and root.find(".//h1") is None:
+        walker.blocks.append(Heading(title, 1))
+    walker.walk(root)
+    walker.flush()
+    reading.blocks += walker.blocks
+
+
+def superscript(text: str) -> str:
+    """Keeps 10² and a footnote mark after a price from reading as more digits."""
+    return text.translate(_SUPERSCRIPTS)
+
+
+class _Walker:
+    def __init__(self, reading: Reading, load_image: ImageLoader) -> None:
+        self.reading, self.load_image = reading, load_image
+        self.blocks: list[Block] = []
+        self.parts: list[str] = []
+        self.marker = ""  # of a list item, until its first words come
+        self.list_depth = 0
+
+    def flush(self) -> None:
+        if text := "".join(self.parts).strip():
+            self.blocks.append(Paragraph(unwrap(text)))
+        self.parts = []
+
+    def write(self, text: str | None) -> None:
+        if text and self.marker and text.strip():
+            self.parts.append(self.marker)
+            self.marker = ""
+        if text:
+            self.parts.append(text.replace("\n", " "))
+
+    def inner(self, element: Element) -> tuple[str, list[Block]]:
+        """The element's words, and the figures inside it."""
+        walker = _Walker(self.reading, self.load_image)
+        walker.children(element)
+        walker.flush()
+        words = [_flat_text(block) for block in walker.blocks]
+        return " ".join(filter(None, words)), [block for block in walker.blocks if isinstance(block, Figure)]
+
+    def children(self, element: Element) -> None:
+        self.write(element.text)
+        number = _integer(element.get("start"), 1)
+        for child in element:
+            if child.tag == "li":
+                self.marker = f"{number}. " if element.tag == "ol" else "• "
+                number += 1
+            self.walk(child)
+            self.write(child.tail)
+
+    def walk(self, element: Element) -> None:
+        tag = element.tag
+        if tag in _SKIPPED or element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style", "")):
+            return
+        if tag in _HEADINGS:
+            self.flush()
+            text, figures = self.inner(element)
+            self.blocks += [Heading(text.rstrip("\u200b¶ "), _HEADINGS[tag]), *figures]
+        elif tag == "table" and _holds_data(element):
+            self.flush()
+            self.table(element)
+        elif tag == "img":
+            self.image(element)
+        elif tag == "pre":
+            self.flush()
+            self.blocks.append(Paragraph("".join(element.itertext())))
+        elif tag in _PARAGRAPHS or tag in _LINES:
+            self.container(element)
+        else:
+            self.inline(element)
+
+    def container(self, element: Element) -> None:
+        is_line = element.tag in _LINES or self.list_depth > 0
+        separate = (lambda: self.parts.append("\n")) if is_line else self.flush
+        is_list = element.tag in ("ul", "ol")
+        separate()
+        self.list_depth += is_list
+        self.children(element)
+        self.list_depth -= is_list
+        if element.tag != "br":
+            separate()
+
+    def inline(self, element: Element) -> None:
+        start = len(self.parts)
+        self.children(element)
+        text = "".join(self.parts[start:]) if element.tag in ("sup", "s", "del", "strike", "a") else ""
+        address = element.get("href", "")
+        if element.tag == "sup":
+            self.parts[start:] = [superscript(text)]
+        elif element.tag != "a" and text.strip():
+            self.parts[start:] = [f"~~{text.strip()}~~ "]  # an old price must not read as the price
+        elif address.startswith(("mailto:", "tel:")) and not re.search(r"@|\d{2}", text):
+            self.parts.append(f" ({address.partition(':')[2]})")
+
+    def image(self, element: Element) -> None:
+        source, alt = element.get("src", ""), element.get("alt", "")
+        data = _inline_image(source) if source.startswith("data:") else self.load_image(source)
+        if data and (figure := make_figure(data, self.reading, alt=alt)):
+            holder = next(element.iterancestors("figure"), None)
+            caption = holder.find(".//figcaption") if holder is not None else None
+            figure.caption = "".join(caption.itertext()) if caption is not None else ""
+            self.flush()
+            self.blocks.append(figure)
+        elif len(alt.split()) > 2:
+            self.write(f" {alt} ")
+
+    def table(self, element: Element) -> None:
+        rows: list[Row] = []
+        figures: list[Block] = []
+        hanging: dict[int, tuple[str, int]] = {}  # column: a merged cell's text, and the last row it covers
+        for index, tr in enumerate(element.xpath("tr | */tr")):
+            if tr.get("hidden") is not None or _HIDDEN_STYLE.search(tr.get("style", "")):
+                continue
+            cells = {column: text for column, (text, last) in hanging.items() if last >= index}
+            column = 0
+            for cell in tr.iterchildren("td", "th"):
+                while column in cells:
+                    column += 1
+                text, inside = self.inner(cell)
+                figures += inside
+                for offset in range(min(max(_integer(cell.get("colspan"), 1), 1), _WIDEST_SPAN)):
+                    cells[column + offset] = Spanned(text) if offset else text
+                    hanging[column + offset] = (cells[column + offset], index + _integer(cell.get("rowspan"), 1) - 1)
+            is_header = tr.getparent().tag == "thead" or tr.find("td") is None
+            rows.append(Row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], is_header=is_header))
+        caption = element.find("caption")
+        self.blocks += [Table(rows, self.inner(caption)[0] if caption is not None else ""), *figures]
+
+
+def _holds_data(table: Element) -> bool:
+    """False for a table that only lays out the page."""
+    rows = table.xpath("tr | */tr")
+    return len(rows) > 1 and any(len(row) > 1 for row in rows) and not table.xpath(".//table | .//h1 | .//h2")
+
+
+def _flat_text(block: Block) -> str:
+    if isinstance(block, Table):
+        return "; ".join(" ".join(row.cells) for row in block.rows)
+    return "" if isinstance(block, Figure) else block.text
+
+
+def _inline_image(address: str) -> bytes | None:
+    try:
+        return base64.b64decode(address.partition(";base64,")[2])
+    except (binascii.Error, ValueError):
+        return None
+
+
+def _integer(value: str | None, default: int) -> int:
+    return int(value) if value and value.isascii() and value.isdigit() and len(value) < 9 else default

@@ -1,0 +1,62 @@
+"""JSON and JSON Lines. A list of records reads like a table: one record a line."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from rag.readers.blocks import Heading, Paragraph, ReadError, Reading, Row, Table
+from rag.readers.decoding import decode
+
+_DEEPEST_HEADING = 6
+
+
+def read(reading: Reading) -> None:
+    text = decode(reading.path.read_bytes(), reading.warn)
+    if not text.strip():
+        return
+    try:
+        value = _parse(text)
+    except json.JSONDecodeError as error:
+        try:
+            value = [_parse(line) for line in text.split("\n") if line.strip()]
+        except json.JSONDecodeError:
+            raise ReadError(
+                f"The JSON is corrupt at line {error.lineno}, column {error.colno}: {error.msg}."
+            ) from error
+    _add(value, 1, reading)
+
+
+def _parse(text: str) -> Any:
+    return json.loads(text, parse_float=str, parse_int=str, parse_constant=str, strict=False)  # 12.50 stays 12.50
+
+
+def _add(value: Any, level: int, reading: Reading) -> None:
+    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        records = (" | ".join(_fields(item, "")) for item in value)
+        reading.blocks.append(Table([Row([record]) for record in records]))
+    elif isinstance(value, dict) and level <= _DEEPEST_HEADING:
+        nested = {key: item for key, item in value.items() if _is_nested(item)}
+        flat = {key: item for key, item in value.items() if key not in nested}
+        reading.blocks.append(Paragraph("\n".join(_fields(flat, ""))))
+        for key, item in nested.items():
+            reading.blocks.append(Heading(key, level))
+            _add(item, level + 1, reading)
+    else:
+        reading.blocks.append(Paragraph("\n".join(_fields(value, ""))))
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(v, dict | list) for v in value))
+
+
+def _fields(value: Any, path: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _fields(item, f"{path}.{key}" if path else key)
+    elif _is_nested(value):
+        for item in value:
+            yield from _fields(item, path)
+    elif value is not None:
+        items = value if isinstance(value, list) else [value]
+        text = ", ".join(item if isinstance(item, str) else json.dumps(item) for item in items)
+        yield f"{path}: {text}" if path else text

@@ -1,0 +1,164 @@
+"""Tables without lines: runs of text lines whose gaps fall under one another."""
+
+import re
+from statistics import median
+
+from rag.readers.blocks import Row, Spanned, Table
+from rag.readers.captions import caption_kind
+from rag.readers.layout.geometry import Span, edges, join_lines
+from rag.readers.tables import is_number
+
+Line = list[Span]
+Column = tuple[float, float]
+LIST_MARKER = re.compile(r"[^\w\s]|[o§]|\(?\w[.)]|\[?\d{1,3}[.)\]]|\d+(?:\.\d+)+\.?")
+
+
+def take_tables(lines: list[Line], page: int | None) -> list[Line]:
+    """The lines, with each table replaced by one line that holds it."""
+    result: list[Line] = []
+    start = 0
+    while start < len(lines):
+        run = _run_from(lines, start)
+        if run and (rows := _rows(run, page)):
+            spans = [span for line in run for span in line]
+            result.append([Span(*edges(spans), block=Table(rows))])
+            start += len(run)
+        else:
+            result.append(lines[start])
+            start += 1
+    return result
+
+
+def _has_cells(line: Line) -> bool:
+    if len(line) < 2 or caption_kind(line[0].text):
+        return False
+    return len(line) > 2 or not (LIST_MARKER.fullmatch(line[0].text) and line[1].x0 - line[0].x1 < 4 * line[1].size)
+
+
+def _run_from(lines: list[Line], start: int) -> list[Line]:
+    if not _has_cells(lines[start]):
+        return []
+    run, widest, loose = [lines[start]], lines[start], 0
+    for line in lines[start + 1 :]:
+        above = run[-1][0]
+        if line[0].block or line[0].top - above.bottom > 2.6 * above.size or caption_kind(line[0].text):
+            break
+        if _has_cells(line):
+            if not _lines_up(line, widest) or (loose and len(line) != len(widest) and line[0].bold):
+                break
+            widest, loose = max(widest, line, key=len), 0
+        elif loose >= 6 or line[0].size > 1.2 * above.size or _covered(line[0], widest) >= max(2, len(widest) - 1):
+            break
+        else:
+            loose += 1
+        run.append(line)
+    while loose and not _wraps(run[-1], run[-2], run):
+        run, loose = run[:-1], loose - 1
+    return run
+
+
+def _covered(span: Span, line: Line) -> int:
+    return sum(span.x_gap(other) < 0 for other in line)
+
+
+def _lines_up(line: Line, other: Line) -> bool:
+    """A cell or two may span columns; more than that is another table, or justified text."""
+    fewer, more = sorted((line, other), key=len)
+    spanning = sum(_covered(span, more) > 1 for span in fewer)
+    return spanning <= len(fewer) / 2 and not (len(more) == 2 and (spanning or _covered(more[0], fewer) > 1))
+
+
+def _wraps(line: Line, above: Line, run: list[Line]) -> bool:
+    """Whether a line after the last full row is the rest of one of its cells."""
+    last_full = next(candidate for candidate in reversed(run) if len(candidate) > 1)
+    is_close = line[0].top - above[0].bottom < 0.45 * line[0].size
+    is_indented = line[0].x0 > last_full[0].x1
+    return is_close and _covered(line[0], last_full) == 1 and (is_indented or line[0].text[:1].islower())
+
+
+def _columns(run: list[Line]) -> list[Column]:
+    """Taken from the fullest lines first; a span that would bridge two columns is left to span them."""
+    columns: list[Column] = []
+    for line in sorted((line for line in run if len(line) > 1), key=len, reverse=True):
+        for span in line:
+            touched = [i for i, (x0, x1) in enumerate(columns) if x0 < span.x1 and span.x0 < x1]
+            if not touched:
+                columns.append((span.x0, span.x1))
+            elif len(touched) == 1:
+                columns[touched[0]] = (min(columns[touched[0]][0], span.x0), max(columns[touched[0]][1], span.x1))
+    return sorted(columns)
+
+
+def _place(line: Line, columns: list[Column]) -> list[str]:
+    cells = [""] * len(columns)
+    for span in line:
+        touched = [i for i, (x0, x1) in enumerate(columns) if x0 < span.x1 and span.x0 < x1]
+        touched = touched or [min(range(len(columns)), key=lambda i: abs(columns[i][0] - span.x0))]
+        starts = [
+            i
+            for i in touched
+            if any(abs(word.x0 - columns[i][0]) < 1 or abs(word.x1 - columns[i][1]) < 1 for word in span.words)
+        ]
+        if len(starts) == len(touched) > 1:  # neighbours that all but touch
+            for word in span.words:
+                i = max(touched, key=lambda i: min(word.x1, columns[i][1]) - max(word.x0, columns[i][0]))
+                cells[i] = f"{cells[i]} {word.text}".strip()
+            continue
+        cells[touched[0]] = f"{cells[touched[0]]} {span.text}".strip()
+        for i in touched[1:]:
+            cells[i] = Spanned(span.text)
+    return cells
+
+
+def _drop_offset_headers(grid: list[list[str]]) -> list[list[str]]:
+    """A left-aligned header over right-aligned numbers looks like two half-empty columns."""
+    for i in range(len(grid[0]) - 1, 0, -1):
+        for label, values in ((i - 1, i), (i, i - 1)):
+            if grid[0][label] and not grid[0][values] and not any(cells[label] for cells in grid[1:]):
+                grid = [[*cells[: i - 1], cells[i - 1] or cells[i], *cells[i + 1 :]] for cells in grid]
+                break
+    return grid
+
+
+def _rows(run: list[Line], page: int | None) -> list[Row] | None:
+    full = [line for line in run if len(line) > 1]
+    columns = _columns(run)
+    if len(full) < 2 or len(columns) < 2 or _is_justified_text(full, columns):
+        return None
+    grid = _drop_offset_headers([_place(line, columns) for line in run])
+    steps = [0.0, *(run[i][0].middle - run[i - 1][0].middle for i in range(1, len(run)))]
+    row_step = median(step for line, step in zip(run[1:], steps[1:], strict=True) if len(line) > 1)
+    rows: list[Row] = []
+    waiting: list[str] | None = None
+    for i, cells in enumerate(grid):
+        if waiting:
+            cells, waiting = _merge(waiting, cells), None
+        is_fragment = len(run[i]) == 1 and i > 0 and steps[i] > 0.8 * run[i][0].size
+        if is_fragment and i + 1 < len(run) and steps[i + 1] < min(0.8 * steps[i], 1.4 * run[i][0].size):
+            waiting = cells  # the first line of a cell whose row is aligned to the middle or the bottom
+        elif rows and _continues(cells, rows[-1].cells, steps[i], row_step, run[i][0].size):
+            rows[-1].cells = _merge(rows[-1].cells, cells)
+        else:
+            rows.append(Row(cells, page))
+    return rows
+
+
+def _is_justified_text(full: list[Line], columns: list[Column]) -> bool:
+    gaps = [right.x0 - left.x1 for line in full for left, right in zip(line, line[1:], strict=False)]  # noqa: RUF007
+    has_numbers = any(is_number(span.text) for line in full for span in line[1:])
+    is_regular = len(full) > 2 and median(map(len, full)) >= 0.75 * len(columns)
+    return max(gaps) < 2 * full[0][0].size and not (has_numbers or is_regular)
+
+
+def _continues(cells: list[str], above: list[str], step: float, row_step: float, size: float) -> bool:
+    filled = [i for i, cell in enumerate(cells) if cell]
+    if step > 1.5 * size or any(is_number(cells[i]) and is_number(above[i]) for i in filled):
+        return False
+    if step < 0.85 * row_step or step < 0.8 * size:
+        return True
+    is_partial = len(filled) < sum(map(bool, above)) and all(above[i] for i in filled)
+    return is_partial and (not cells[0] or cells[0][:1].islower() or cells[0][:1] == "(")
+
+
+def _merge(upper: list[str], lower: list[str]) -> list[str]:
+    return [join_lines([a, b]) if a and b else a or b for a, b in zip(upper, lower, strict=True)]

@@ -1,0 +1,150 @@
+"""Pages to one document: running heads dropped, headings ranked, tables and sentences carried over breaks."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from rag.readers.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from rag.readers.captions import caption_kind
+from rag.readers.layout.geometry import LINE_END_HYPHEN, Piece, Span, join_lines
+from rag.readers.layout.hyphens import Hyphens
+from rag.readers.sentences import split_sentences
+from rag.readers.tables import is_labels, is_number
+
+MARGIN = 0.09  # of the page's height
+_DIGITS = re.compile(r"\d+")
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:page|стр\.?|страница|p[áa]g(?:ina|\.)?)? ?\d{1,4}(?: ?(?:/|of|из|de) ?\d+)?[-–— ]*", re.I
+)
+_DOT_LEADER = re.compile(r"(?: ?\.){5,}")
+
+
+@dataclass
+class Page:
+    number: int | None
+    height: float
+    pieces: list[Piece]
+    is_scan: bool = False
+
+
+def without_page_number(spans: list[Span], height: float) -> list[Span]:
+    """Without a page number that stands alone on the first or last line."""
+    ends = [min(spans, key=lambda span: span.top), max(spans, key=lambda span: span.bottom)] if len(spans) > 1 else []
+    for end in ends:
+        in_margin = not MARGIN * height < end.middle < (1 - MARGIN) * height
+        if (
+            in_margin
+            and _PAGE_NUMBER.fullmatch(end.text)
+            and sum(span.y_gap(end) < 0.5 * end.size for span in spans) == 1
+        ):
+            spans = [span for span in spans if span is not end]
+    return spans
+
+
+def into_blocks(pages: list[Page]) -> list[Block]:
+    _drop_running_heads(pages)
+    sizes: Counter[tuple[int, bool]] = Counter()
+    for page in pages:
+        for piece in page.pieces:
+            rows = piece.block.rows if isinstance(piece.block, Table) else []
+            sizes[round(piece.size), piece.bold] += (
+                len(piece.text) + sum(len(c) for row in rows for c in row.cells) // 4
+            )
+    body = max(sizes, key=lambda style: sizes[style], default=(10, False))
+    blocks: list[Block] = []
+    for page in pages:
+        for index, piece in enumerate(page.pieces):
+            if isinstance(piece.block, Table) and blocks and index == 0 and _continues_table(blocks, piece.block):
+                continue
+            if piece.block:
+                blocks.append(piece.block)
+            elif _is_heading(piece, *body, page.is_scan):
+                blocks.append(Heading(piece.text, 1000 - 2 * round(piece.size) - piece.bold, page.number))
+            else:
+                _add_paragraph(blocks, _DOT_LEADER.sub(" …", piece.text), page.number)
+    _resolve_hyphens(blocks)
+    return blocks
+
+
+def _drop_running_heads(pages: list[Page]) -> None:
+    """Keeps the first copy only: it may hold the firm's name and phone. Numbers may differ only as page numbers do."""
+    found: dict[tuple[str, int], list[tuple[Page, Piece]]] = {}
+    for page in pages:
+        for piece in page.pieces:
+            in_margin = piece.bottom < MARGIN * page.height or piece.top > (1 - MARGIN) * page.height
+            if not piece.block and (in_margin or piece.size == 0):
+                found.setdefault((piece.text, 0), []).append((page, piece))
+                for number in _DIGITS.finditer(piece.text[:200]):
+                    rest = f"{piece.text[: number.start()]}#{piece.text[number.end() :]}"
+                    if len(number[0]) < 5 and _is_page_number(piece.text, number):
+                        found.setdefault((rest, int(number[0]) - (page.number or 0)), []).append((page, piece))
+    usual = sorted(piece.size for page in pages for piece in page.pieces if not piece.block)
+    for copies in found.values():
+        if len(copies) >= min(3, max(2, len(pages))):
+            for page, piece in copies[1:]:
+                if piece.size <= usual[len(usual) // 2] * 1.1 or piece.text == copies[0][1].text:
+                    page.pieces = [other for other in page.pieces if other is not piece]
+
+
+def _is_page_number(text: str, number: re.Match[str]) -> bool:
+    before = text[: number.start()].lower().rstrip(" .")
+    return not before or number.end() == len(text) or before.endswith(("page", "стр", "страница", "página", "pág"))
+
+
+def _is_heading(piece: Piece, body_size: int, body_is_bold: bool, is_scan: bool) -> bool:
+    text = piece.text
+    if len(text) > 160 or piece.height > 4.5 * piece.size or sum(map(str.isalpha, text)) < 3 or caption_kind(text):
+        return False
+    if text[-1] in ".,;" or text[0].islower() or _DOT_LEADER.search(text):
+        return False
+    if piece.size >= body_size * (1.35 if is_scan else 1.14):
+        return True
+    return piece.bold and not body_is_bold and piece.size >= body_size - 0.5 and len(text) < 100 and "\n" not in text
+
+
+def _continues_table(blocks: list[Block], table: Table) -> bool:
+    """Appends a table that opens a page to the one that closed the page before, if they are one."""
+    last = next((block for block in reversed(blocks[-4:]) if not _is_aside(block)), None)
+    if not isinstance(last, Table) or len(last.rows[-1].cells) != len(table.rows[0].cells):
+        return False
+    first = table.rows[0]
+    is_repeat = any(first.cells == row.cells for row in last.rows[:3])
+    if not is_repeat and is_labels(first) and any(is_number(cell) for row in table.rows[1:3] for cell in row.cells):
+        return False
+    last.rows += table.rows
+    return True
+
+
+def _is_aside(block: Block) -> bool:
+    return isinstance(block, Figure) or (isinstance(block, Paragraph) and len(block.text) < 120)
+
+
+def _add_paragraph(blocks: list[Block], text: str, page: int | None) -> None:
+    """A sentence that a column or page break cut in two goes, whole, where it began."""
+    earlier = [block for block in blocks[-4:] if not isinstance(block, Figure)][::-1] if text[:1].islower() else []
+    if len(earlier) > 1 and _is_aside(earlier[0]) and isinstance(earlier[1], Paragraph) and _is_cut(earlier[1].text):
+        earlier = earlier if isinstance(earlier[0], Paragraph) and earlier[0].text[:1].islower() else earlier[1:]
+    if earlier and isinstance(cut := earlier[0], Paragraph) and _is_cut(cut.text):
+        rest = text if cut.page == page else split_sentences(text)[0]
+        if cut.page == page or len(rest) < 600:
+            cut.text, text = join_lines([cut.text, rest.strip()]), text[len(rest) :]
+    if text:
+        blocks.append(Paragraph(text, page))
+
+
+def _is_cut(text: str) -> bool:
+    return text.endswith(LINE_END_HYPHEN) or (len(text) > 30 and (text[-1].isalnum() or text[-1] == ","))
+
+
+def _resolve_hyphens(blocks: list[Block]) -> None:
+    rows: list[Row] = [row for block in blocks if isinstance(block, Table) for row in block.rows]
+    texts = [block.text or "" for block in blocks if not isinstance(block, Table)]
+    texts += [block.caption for block in blocks if isinstance(block, Figure)]
+    hyphens = Hyphens(texts + [cell for row in rows for cell in row.cells])
+    for row in rows:
+        row.cells = [hyphens.resolve(cell) for cell in row.cells]
+    for block in blocks:
+        if isinstance(block, Figure | Table):
+            block.caption = hyphens.resolve(block.caption)
+        if not isinstance(block, Table) and block.text:
+            block.text = hyphens.resolve(block.text)

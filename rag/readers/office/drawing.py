@@ -1,0 +1,65 @@
+"""What Word, PowerPoint and Excel share: pictures, shapes' text, charts and SmartArt."""
+
+from rag.readers.blocks import Block, Figure, Paragraph, Reading
+from rag.readers.figures import SMALL_INCHES, make_figure
+from rag.readers.html import superscript
+from rag.readers.office.charts import read_chart
+from rag.readers.office.sketch import draw_shapes
+from rag.readers.package import Element, Part, attribute, find, tag, value_at
+
+EMU_PER_INCH = 914_400
+
+
+def picture_figure(element: Element, part: Part, reading: Reading, page: int | None = None) -> Figure | None:
+    image = next(element.iter("{*}blip", "{*}imagedata"), None)
+    source = part.link(attribute(image, "embed") or attribute(image, "id"))
+    if source is None:
+        return None
+    alt = next((text for holder in element.iter("{*}docPr", "{*}cNvPr") if (text := holder.get("descr"))), "")
+    return make_figure(part.package.read(source.name), reading, page, alt)
+
+
+def is_small(extent: Element | None) -> bool:
+    if extent is None:
+        return False
+    width, height = (int(extent.get(side, 0)) / EMU_PER_INCH for side in ("cx", "cy"))
+    return 0 < width * height < SMALL_INCHES**2 or 0 < min(width, height) < 0.4
+
+
+def shape_text(shape: Element) -> str:
+    return "\n".join("".join(map(_run_text, paragraph)) for paragraph in shape.iter("{*}p"))
+
+
+def _run_text(run: Element) -> str:
+    if tag(run) == "br":
+        return "\n"
+    text = "".join(piece.text or "" for piece in run.iter("{*}t"))
+    if (value_at(run, "rPr", "strike") or "noStrike") != "noStrike":
+        return f"~~{text}~~"
+    return superscript(text) if (value_at(run, "rPr", "baseline") or "0")[0] in "123456789" else text
+
+
+def graphic_blocks(element: Element, part: Part, reading: Reading, page: int | None = None) -> list[Block]:
+    """A chart as a table and a picture; SmartArt as its text and a picture."""
+    blocks: list[Block] = []
+    for reference in element.iter("{*}chart"):
+        if chart := part.link(attribute(reference, "id")):
+            blocks += read_chart(chart.xml, reading, page)
+    for reference in element.iter("{*}relIds"):
+        data = part.link(attribute(reference, "dm"))
+        if data is None:
+            continue
+        text = "\n".join(shape_text(point) for point in data.xml.iter("{*}pt"))
+        drawing = part.link(attribute(next(data.xml.iter("{*}dataModelExt"), None), "relId"))
+        shapes = find(drawing.xml, "spTree") if drawing else None
+        figure = drawn_figure(list(shapes), part, reading, page) if shapes is not None else None
+        blocks += [Paragraph(text, page), *([figure] if figure else [])]
+    return blocks
+
+
+def drawn_figure(shapes: list[Element], part: Part, reading: Reading, page: int | None = None) -> Figure | None:
+    image = draw_shapes(shapes, part)
+    figure = make_figure(image, reading, page) if image else None
+    if figure:
+        figure.text = "\n".join(shape_text(shape) for shape in shapes)
+    return figure

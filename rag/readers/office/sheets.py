@@ -1,0 +1,67 @@
+"""A worksheet as the operator sees it, whichever format it came from."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+
+from rag.readers.blocks import Heading, Reading, Row, Spanned, Table, listed
+
+
+def column_name(index: int) -> str:
+    return (column_name(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+@dataclass
+class Sheet:
+    """Rows and columns count from 0."""
+
+    name: str
+    cells: dict[int, dict[int, str]] = field(default_factory=dict)
+    merges: list[tuple[int, int, int, int]] = field(default_factory=list)  # first and last row, first and last column
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    uncomputed: list[str] = field(default_factory=list)  # formulas saved without a value
+    errors: list[str] = field(default_factory=list)
+
+    def row_text(self, row: int) -> str:
+        cells = {} if row in self.hidden_rows else self.cells.get(row, {})
+        return " ".join(cell for column, cell in sorted(cells.items()) if column not in self.hidden_columns)
+
+
+def add_sheet(sheet: Sheet, reading: Reading) -> None:
+    used = {column for cells in sheet.cells.values() for column in cells}
+    _report(sheet, used, reading)
+    columns = sorted(used - sheet.hidden_columns)
+    numbers = sorted(sheet.cells.keys() - sheet.hidden_rows)
+    if not (columns and numbers):
+        return
+    grid = {number: [sheet.cells[number].get(column, "") for column in columns] for number in numbers}
+    for top, bottom, left, right in sheet.merges:
+        text = sheet.cells.get(top, {}).get(left, "")
+        covered = range(bisect_left(columns, left), bisect_right(columns, right))
+        for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+            for index in covered:
+                grid[number][index] = text if index == covered[0] else Spanned(text)
+    rows: list[Row] = []
+    for previous, number in zip([numbers[0], *numbers], numbers, strict=False):
+        if number > previous + 1 and number - 1 not in sheet.hidden_rows:
+            rows.append(Row([]))
+        rows.append(Row(grid[number], number=number + 1))
+    reading.blocks += [Heading(sheet.name, 1), Table(rows)]
+
+
+def _report(sheet: Sheet, used_columns: set[int], reading: Reading) -> None:
+    findings = {
+        "hidden columns were left out: {}.": [
+            column_name(column) for column in sorted(used_columns & sheet.hidden_columns)
+        ],
+        "hidden rows were left out: {}.": [str(row + 1) for row in sorted(sheet.hidden_rows & sheet.cells.keys())],
+        "formulas have no saved value and were left out: {}. Open the file in Excel and save it.": sheet.uncomputed,
+        "cells show an error instead of a value: {}.": sheet.errors,
+    }
+    for message, places in findings.items():
+        if places:
+            reading.warn(f"Sheet “{sheet.name}”: {message.format(listed(places))}")
+
+
+def report_hidden_sheet(name: str, reading: Reading) -> None:
+    reading.warn(f"The hidden sheet “{name}” was left out.")

@@ -1,0 +1,121 @@
+"""PowerPoint. A slide is a page, and its title is the heading."""
+
+from collections.abc import Iterator
+
+from rag.readers import limits
+from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table, listed
+from rag.readers.captions import caption_kind
+from rag.readers.office.drawing import EMU_PER_INCH, drawn_figure, graphic_blocks, is_small, picture_figure, shape_text
+from rag.readers.package import Element, Package, Part, attribute, find, is_on, tag, value_at
+
+_SHAPES = ("sp", "pic", "cxnSp", "graphicFrame", "grpSp")
+_FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+
+
+def read(reading: Reading) -> None:
+    deck = Package(reading.path).main_part()
+    assert deck is not None
+    slides = [deck.link(attribute(entry, "id")) for entry in deck.xml.iterfind("{*}sldIdLst/{*}sldId")]
+    reading.pages = len(slides)
+    limits.check_pages(len(slides))
+    hidden = []
+    for number, slide in enumerate(slides, 1):
+        reading.progress(number - 1, len(slides))
+        if slide is None:
+            reading.warn(f"Slide {number} is missing from the file, which is damaged.")
+        elif not is_on(slide.xml.get("show", "1")):
+            hidden.append(str(number))
+        else:
+            reading.blocks += _slide(slide, number, reading)
+    if hidden:
+        reading.warn(f"Hidden slides were left out: {listed(hidden)}.")
+
+
+def _shapes(container: Element | None) -> Iterator[Element]:
+    for child in container if container is not None else []:
+        if tag(child) == "AlternateContent":
+            yield from _shapes(find(child, "Choice"))
+        elif tag(child) in _SHAPES and not is_on(attribute(next(child.iter("{*}cNvPr"), None), "hidden")):
+            yield child
+
+
+def _role(shape: Element) -> str | None:
+    placeholder = find(shape, "nvSpPr/nvPr/ph")
+    return None if placeholder is None else placeholder.get("type", "body")
+
+
+def _position(shape: Element) -> tuple[int, int]:
+    """A placeholder with no position of its own comes first."""
+    offset = next(shape.iter("{*}off"), None)
+    return (
+        (0, 0)
+        if offset is None
+        else (round(float(offset.get("y", 0)) / (EMU_PER_INCH / 3)), int(float(offset.get("x", 0))))
+    )
+
+
+def _slide(slide: Part, number: int, reading: Reading) -> list[Block]:
+    shapes = [shape for shape in _shapes(find(slide.xml, "cSld/spTree")) if _role(shape) not in _FURNITURE]
+    titles = [shape for shape in shapes if _role(shape) in ("title", "ctrTitle")]
+    title = " ".join(map(shape_text, titles))
+    shapes = [shape for shape in shapes if shape not in titles]
+    captions = [shape for shape in shapes if tag(shape) == "sp" and caption_kind(shape_text(shape)) == "figure"]
+    drawn = [shape for shape in shapes if shape not in captions and _is_drawn(shape)]
+    is_diagram = (
+        bool(captions) or caption_kind(title) == "figure" or sum(1 for s in drawn for _ in s.iter("{*}cxnSp")) > 1
+    )
+    has_picture = any(tag(shape) == "pic" and not is_small(find(shape, "spPr/xfrm/ext")) for shape in shapes)
+    blocks: list[Block] = [Heading(title, 1, number)]
+    for shape in sorted(shapes, key=_position):
+        blocks += _blocks(shape, slide, number, reading, bool(captions) and not drawn)
+    if is_diagram and drawn and not has_picture:
+        parts = [shape for shape in shapes if shape not in captions and _role(shape) is None]
+        if figure := drawn_figure(parts, slide, reading, number):
+            blocks.append(figure)
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    if len(figures) == len(captions) == 1:
+        figures[0].caption = shape_text(captions[0])
+        blocks = [block for block in blocks if not (isinstance(block, Paragraph) and block.text == figures[0].caption)]
+    for notes in slide.related("notesSlide"):
+        blocks += [Paragraph(shape_text(shape), number) for shape in notes.xml.iter("{*}sp") if _role(shape) == "body"]
+    return blocks
+
+
+def _is_drawn(shape: Element) -> bool:
+    if tag(shape) == "grpSp":
+        return any(map(_is_drawn, _shapes(shape)))
+    return tag(shape) == "cxnSp" or (
+        tag(shape) == "sp" and _role(shape) is None and not is_on(value_at(shape, "nvSpPr/cNvSpPr", "txBox"))
+    )
+
+
+def _blocks(shape: Element, slide: Part, number: int, reading: Reading, keep_small: bool) -> list[Block]:
+    kind = tag(shape)
+    if kind == "grpSp":
+        inner = sorted(_shapes(shape), key=_position)
+        return [block for child in inner for block in _blocks(child, slide, number, reading, keep_small)]
+    if kind == "graphicFrame":
+        return [
+            *(_table(table, number) for table in shape.iter("{*}tbl")),
+            *graphic_blocks(shape, slide, reading, number),
+        ]
+    if kind == "pic":
+        is_icon = is_small(find(shape, "spPr/xfrm/ext")) and not keep_small
+        figure = None if is_icon else picture_figure(shape, slide, reading, number)
+        return [figure] if figure else []
+    return [Paragraph(shape_text(shape), number)]
+
+
+def _table(table: Element, number: int) -> Table:
+    rows: list[Row] = []
+    for row in table.iterfind("{*}tr"):
+        cells: list[str] = []
+        for cell in row.iterfind("{*}tc"):
+            if is_on(cell.get("hMerge")) and cells:
+                cells.append(Spanned(cells[-1]))
+            elif is_on(cell.get("vMerge")) and rows and len(cells) < len(rows[-1].cells):
+                cells.append(rows[-1].cells[len(cells)])
+            else:
+                cells.append(shape_text(cell))
+        rows.append(Row(cells, number))
+    return Table(rows)

@@ -1,0 +1,39 @@
+"""One file to passages, figures and warnings. Call it through `sandbox`, which caps time and memory."""
+
+import importlib
+from dataclasses import dataclass
+
+from rag.readers import figures, formats, limits
+from rag.readers.blocks import Figure, ReadError, Reading
+from rag.readers.chunking import Passage, chunk
+
+
+@dataclass
+class Parsed:
+    passages: list[Passage]
+    figures: list[Figure]
+    warnings: list[str]
+    pages: int | None
+
+
+def parse(reading: Reading) -> Parsed:
+    limits.check_size(reading.path.stat().st_size)
+    formats.check_extension(reading.name)
+    try:
+        # By name, so that a folder of text files never loads the PDF and Office libraries.
+        importlib.import_module(f"rag.readers.{formats.choose_reader(reading.path, reading.name)}").read(reading)
+    except (ReadError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each library has its own errors for damaged input
+        if isinstance(error, OSError) and error.errno not in (None, 22):
+            raise  # the disk's fault, not the file's
+        raise ReadError(
+            f"The file is corrupt and cannot be read ({type(error).__name__}: {str(error)[:200]})."
+        ) from error
+    figures.finish(reading)
+    passages = chunk(reading.blocks)
+    if not any(character.isalnum() for passage in passages for character in passage.text):
+        raise ReadError(" ".join(["No text was found: the document is empty or unreadable.", *reading.warnings]))
+    if len(passages) > limits.MAX_PASSAGES:
+        raise ReadError(f"The file is too long: {len(passages):,} passages, and the limit is {limits.MAX_PASSAGES:,}.")
+    return Parsed(passages, [b for b in reading.blocks if isinstance(b, Figure)], reading.warnings, reading.pages)

@@ -1,0 +1,1 @@
+"""PDF: words and drawings from PDFium, arranged into paragraphs, tables and figures."""

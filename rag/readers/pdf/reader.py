@@ -1,0 +1,110 @@
+"""Reads a PDF page by page, and decides for each page whether it needs OCR."""
+
+import math
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from rag.readers import limits, ocr
+from rag.readers.blocks import Figure, ReadError, Reading, listed
+from rag.readers.layout import flow, ruled
+from rag.readers.layout.geometry import Span
+from rag.readers.layout.page import arrange
+from rag.readers.pdf.graphics import Graphics, read_graphics
+from rag.readers.pdf.regions import FigureCutter, render
+from rag.readers.pdf.text import Frame, PageText, is_garbled
+from rag.readers.scans import read_scan
+
+_OCR_SCALE = 300 / 72
+_OCR_PIXELS = 16_000_000
+_STAMP_CHARS = 300  # a scan may carry a typed page number, a header or a signature stamp
+
+
+def read(reading: Reading) -> None:
+    document = _open(reading)
+    try:
+        reading.pages = len(document)
+        limits.check_pages(reading.pages)
+        reader = _PageReader(reading)
+        pages = []
+        for index in range(reading.pages):
+            reading.progress(index, reading.pages)
+            try:
+                page = document[index]
+            except pdfium.PdfiumError:
+                reading.warn(f"Page {index + 1} is corrupt and was left out.")
+                continue
+            pages.append(reader.read(page, index + 1))
+            page.close()
+    finally:
+        document.close()
+    if reader.unread:
+        cure = (
+            "OCR found no legible text there."
+            if ocr.available()
+            else f"They are scans and need OCR. {ocr.INSTALL_HINT}"
+        )
+        numbers = listed([str(number) for number in reader.unread], 40)
+        reading.warn(f"{len(reader.unread)} of {reading.pages} pages unread (page {numbers}). {cure}")
+    reading.blocks += flow.into_blocks(pages)
+
+
+def _open(reading: Reading) -> pdfium.PdfDocument:
+    try:
+        document = pdfium.PdfDocument(reading.path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise ReadError("The PDF is encrypted with a password. Save a copy without the password.") from error
+        raise ReadError("The PDF is corrupt or incomplete, and cannot be opened.") from error
+    return document
+
+
+class _PageReader:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.unread: list[int] = []
+        self.seen_pictures: dict[int, Figure | None] = {}
+
+    def read(self, page: pdfium.PdfPage, number: int) -> flow.Page:
+        text = PageText(page)
+        frame, garbled = text.frame, is_garbled(text.text)
+        spans = [] if garbled else text.spans()
+        text.close()
+        graphics = read_graphics(page, frame)
+        if garbled or _looks_scanned(spans, graphics, frame):
+            scan = self._scan(page, frame, number, spans)
+            if scan:
+                return scan
+            if not spans and not garbled and ocr.available() and _is_blank(page):
+                return flow.Page(number, frame.height, [])
+            if not ocr.available() or sum(len(span.words) for span in spans) < 4:
+                self.unread.append(number)
+                return flow.Page(number, frame.height, arrange([s for s in spans if len(s.words) > 3], number))
+        spans = ruled.take_tables(flow.without_page_number(spans, frame.height), graphics.rules, number)
+        cutter = FigureCutter(page, frame, number, self.reading, self.seen_pictures)
+        return flow.Page(
+            number, frame.height, cutter.add_table_pictures(arrange(cutter.take_figures(spans, graphics), number))
+        )
+
+    def _scan(self, page: pdfium.PdfPage, frame: Frame, number: int, typed: list[Span]) -> flow.Page | None:
+        """None if OCR finds little beyond the typed text: then the page is a photo or a cover."""
+        if not ocr.available():
+            return None
+        scale = min(_OCR_SCALE, math.sqrt(_OCR_PIXELS / max(frame.width * frame.height, 1)))
+        return read_scan(render(page, scale), self.reading, number, typed, scale)
+
+
+def _looks_scanned(spans: list[Span], graphics: Graphics, frame: Frame) -> bool:
+    cover = sum(picture.area for picture in graphics.pictures) / max(frame.width * frame.height, 1)
+    if not cover and len(graphics.shapes) < 30:
+        return False
+    body = [span for span in spans if flow.MARGIN < span.middle / frame.height < 1 - flow.MARGIN]
+    letters = sum(len(word.text) for span in body for word in span.words)
+    if letters < 8:  # many shapes and no text: letters turned into outlines
+        return cover > 0.08 or len(graphics.shapes) >= 30
+    return cover > 0.6 and letters < _STAMP_CHARS
+
+
+def _is_blank(page: pdfium.PdfPage) -> bool:
+    shades = render(page, 0.5).convert("L").histogram()
+    return sum(shades[:200]) < 0.001 * sum(shades)

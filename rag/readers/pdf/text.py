@@ -1,0 +1,145 @@
+"""A page's words and their places. PDFium is asked twice a word, not once a character, which keeps it fast."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from rag.readers.layout.geometry import CELL_GAP, Box, Span, Word
+
+# PDFium puts U+FFFE or U+0002 in place of a hyphen that ends a line, and no line break after it.
+_LINE = re.compile(r"[^\r\n\ufffe\x02]+[\ufffe\x02]?")
+_WORD = re.compile(r"[^\s\0]+")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
+_SYMBOL_BULLET = re.compile("[\uf000-\uf8ff]")
+
+
+class Frame:
+    """Maps PDF coordinates to those of the page turned so that its text is upright."""
+
+    def __init__(self, page: pdfium.PdfPage, quarter_turns: int) -> None:
+        self.left, self.bottom, self.right, self.top = page.get_bbox()
+        self.turns = quarter_turns
+        size = (self.right - self.left, self.top - self.bottom)
+        self.width, self.height = size[::-1] if quarter_turns % 2 else size
+
+    def point(self, x: float, y: float) -> tuple[float, float]:
+        if self.turns == 0:
+            return x - self.left, self.top - y
+        if self.turns == 1:
+            return y - self.bottom, x - self.left
+        if self.turns == 2:
+            return self.right - x, y - self.bottom
+        return self.top - y, self.right - x
+
+    def box(self, left: float, bottom: float, right: float, top: float) -> Box:
+        (xa, ya), (xb, yb) = self.point(left, bottom), self.point(right, top)
+        return Box(min(xa, xb), min(ya, yb), max(xa, xb), max(ya, yb))
+
+
+class PageText:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._owner = page.get_textpage()
+        self._handle = self._owner.raw
+        self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._font = ctypes.create_string_buffer(128)
+        self.text = self._characters()
+        starts = [line.start() for line in _LINE.finditer(self.text)]
+        turns = Counter(round(self._angle(start) / 90) % 4 for start in starts[:: max(1, len(starts) // 7)])
+        self.frame = Frame(
+            page, turns.most_common(1)[0][0] if len(self.text) > 20 and turns else page.get_rotation() // 90
+        )
+        page.set_rotation(self.frame.turns * 90)  # in memory only, so that renderings match the frame
+
+    def _characters(self) -> str:
+        """One character for each of PDFium's indexes."""
+        count = max(self._owner.count_chars(), 0)
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = raw.FPDFText_GetText(self._handle, 0, count, buffer) - 1 if count else 0
+        text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "replace")
+        if len(text) == count:
+            return text
+        return "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, i), 0x10FFFF) or 0xFFFD) for i in range(count))
+
+    def _angle(self, index: int) -> float:
+        raw.FPDFText_GetMatrix(self._handle, index, self._matrix)
+        return math.degrees(math.atan2(self._matrix.b, self._matrix.a))
+
+    def _is_bold(self, index: int) -> bool:
+        length = raw.FPDFText_GetFontInfo(self._handle, index, self._font, len(self._font), None)
+        return length > 0 and _BOLD.search(self._font.value) is not None
+
+    def _character_box(self, index: int) -> Box:
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._handle, index, rect)
+        return self.frame.box(rect.left, rect.bottom, rect.right, rect.top)
+
+    def _start_span(self, index: int) -> Span:
+        off_upright = abs((self._angle(index) - self.frame.turns * 90 + 180) % 360 - 180)
+        size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
+        if size < 2:  # Type 3 fonts carry their scale themselves
+            size = max(self._character_box(index).height, 2)
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        x, baseline = self.frame.point(self._x.value, self._y.value)
+        return Span(
+            x, baseline - 0.8 * size, x, baseline + 0.2 * size, [], size, self._is_bold(index), index, off_upright > 10
+        )
+
+    def spans(self) -> list[Span]:
+        return [span for line in _LINE.finditer(self.text) for span in self._line(line.start(), line.end())]
+
+    def _line(self, start: int, end: int) -> list[Span]:
+        handle, rect, measure = self._handle, self._rect, raw.FPDFText_GetLooseCharBox
+        is_upright, margin = self.frame.turns == 0, self.frame.left
+        spans: list[Span] = []
+        span = None
+        last = start
+        for match in _WORD.finditer(self.text, start, end):
+            first, after = match.span()
+            if is_upright:
+                measure(handle, first, rect)
+                x0 = rect.left - margin
+                measure(handle, after - 1, rect)
+                x1 = rect.right - margin
+            else:
+                x0, x1 = self._character_box(first).x0, self._character_box(after - 1).x1
+            if span is None or not (span.floats or -span.size < x0 - span.x1 < CELL_GAP * span.size):
+                if span:
+                    self._close(span, last)
+                span = self._start_span(first)
+                spans.append(span)
+            span.words.append(Word(match[0], x0, x1))
+            span.x1, last = x1, after - 1
+        if span:
+            self._close(span, last)
+        return spans
+
+    def _close(self, span: Span, last: int) -> None:
+        span.bold = span.bold and self._is_bold(last)
+        span.mark_hyphen()
+        if _SYMBOL_BULLET.fullmatch(span.words[0].text):
+            span.words[0] = span.words[0]._replace(text="•")
+        if span.floats or span.x1 < span.x0:
+            a, b = self._character_box(span.order), self._character_box(last)
+            span.x0, span.top, span.x1, span.bottom = (
+                min(a.x0, b.x0),
+                min(a.top, b.top),
+                max(a.x1, b.x1),
+                max(a.bottom, b.bottom),
+            )
+
+    def close(self) -> None:
+        self._owner.close()
+
+
+def is_garbled(text: str) -> bool:
+    """Fonts without a map to Unicode give control codes, private characters, or Cyrillic read as Latin-1."""
+    letters = "".join(text[:3000].split())
+    if letters.isascii() and letters.isprintable():
+        return False
+    odd = re.findall("[\x00\x01\x03-\x1f\x80-\x9f\xc0-\xff\ue000-\uf8ff\ufffd]", letters)
+    return len(letters) > 20 and len(odd) > 0.4 * len(letters)

@@ -1,0 +1,100 @@
+"""Finding passages and figures for a bot."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from forjbot_core.models import BotConfig
+from forjbot_core.search import SearchQuery, SearchResult, hybrid_search
+from rag.models import Chunk, DocumentImage
+
+_LARGEST_ID = 2**63 - 1
+
+
+def searchable_chunks(bot: BotConfig) -> QuerySet[Chunk]:
+    return Chunk.objects.filter(bot=bot, document__enabled=True).select_related("document", "image")
+
+
+def search_documents(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchResult[Chunk]:
+    with _one_snapshot():
+        return hybrid_search(searchable_chunks(bot), bot.pk, query, limit=limit, fusion=bot.fusion)
+
+
+@contextmanager
+def _one_snapshot() -> Iterator[None]:
+    """A search is several statements. If a replacement committed between them, it would see neither version."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        yield
+
+
+def best_excerpt(chunk: Chunk, query: SearchQuery) -> str:
+    """The chunk's text without the table rows, or catalogue lines, that are about something else."""
+    lines = chunk.body.split("\n")
+    if len(lines) < 2 or chunk.kind == Chunk.Kind.IMAGE:
+        return chunk.text.strip()
+    analysed = [SearchQuery.build(line) for line in lines]
+    kept = _lines_with_code(query, analysed, is_table=chunk.kind == Chunk.Kind.TABLE)
+    if chunk.kind == Chunk.Kind.TABLE:
+        kept = _best_matching(query, analysed, kept)
+    return "\n".join(filter(None, [chunk.heading, *(lines[i] for i in kept)]))
+
+
+def _lines_with_code(query: SearchQuery, lines: list[SearchQuery], *, is_table: bool) -> list[int]:
+    """In running text, a line that names no product belongs to the last one named."""
+    found = [{code.term for code in line.codes} for line in lines]
+    asked = {code.term for code in query.codes if any(code.term in terms for terms in found)}
+    asked = {term for term in asked if not any(other != term and term[1:] in other for other in asked)}
+    if not asked:
+        return list(range(len(lines)))
+    families = {code.family for code in query.codes if code.term in asked}
+    kept, is_about_asked = [], not is_table
+    for index, line in enumerate(lines):
+        if asked & found[index]:
+            is_about_asked = True
+        elif is_table or any(
+            code.evident and (code.family in families or code.digits > 2) and code.family for code in line.codes
+        ):
+            is_about_asked = False
+        if is_about_asked:
+            kept.append(index)
+    return kept
+
+
+def _best_matching(query: SearchQuery, lines: list[SearchQuery], candidates: list[int]) -> list[int]:
+    """A row stays unless another one matches all that it does and more. Column labels do not count."""
+    values = {
+        i: SearchQuery.build(" ".join(c.split(": ", 1)[-1] for c in lines[i].text.split(" | "))) for i in candidates
+    }
+    matched = {i: values[i].terms.keys() & query.terms.keys() for i in candidates}
+    uses = Counter(term for terms in matched.values() for term in terms)
+    telling = {i: {term for term in terms if uses[term] < len(candidates)} for i, terms in matched.items()}
+    return [i for i in candidates if not any(telling[i] < other for other in telling.values())]
+
+
+def figure_for(chunk: Chunk) -> DocumentImage | None:
+    return chunk.image
+
+
+def available_images(bot: BotConfig, ids: Iterable[int]) -> list[DocumentImage]:
+    """Those of the figures that the bot may still send, in the order asked."""
+    wanted = list(dict.fromkeys(pk for pk in ids if 0 < pk <= _LARGEST_ID))
+    images = DocumentImage.objects.filter(document__bot=bot, document__enabled=True).select_related("document__bot")
+    found = images.in_bulk(wanted)
+    return [found[pk] for pk in wanted if pk in found]
+
+
+def image_url(image: DocumentImage) -> str:
+    """A path that opens with the bot's key, or for an operator of the bot who is signed in to the console."""
+    return figure_url(image.document.bot.slug, image.pk)
+
+
+def figure_url(bot_slug: str, image_id: int) -> str:
+    return reverse("api:document_image", kwargs={"slug": bot_slug, "image_id": image_id})
