@@ -28,6 +28,11 @@ EXISTS (SELECT FROM search_entry WHERE {IN_SCOPE} AND vector_model < %(model)s)
 DISTANCES = "SELECT row_id, vector <#> %(vector)s::halfvec AS distance FROM search_embedding"
 COMPARABLE = "model = %(model)s AND vector_dims(vector) = %(dimensions)s"
 EVERY_VECTOR = f"SELECT (SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE}) every), NULL, {STATE}"
+# The scope is compared as an expression, so that the planner looks the rows up by id and does not scan the scope.
+CHOSEN = f"""
+{DISTANCES} WHERE row_id = ANY(%(ids)s::bigint[]) AND kind = %(kind)s AND scope_id + 0 = %(scope_id)s AND {COMPARABLE}
+"""
+CHOSEN_VECTORS = f"SELECT (SELECT {PACK} FROM ({CHOSEN}) chosen), NULL, {STATE}"
 # Text hashes are as good as random, so the first by hash are a fair sample.
 NEAREST_VECTORS = f"""
 SELECT set_config('hnsw.ef_search', %(ef_search)s, true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
@@ -36,7 +41,7 @@ SELECT (
         (SELECT row_id, vector::halfvec(%(dimensions)s) <#> %(vector)s::halfvec AS distance FROM search_embedding
          WHERE {hnsw.SPACE} = %(space)s ORDER BY 2 LIMIT %(count)s)
         UNION ALL
-        {DISTANCES} WHERE row_id = ANY(%(ids)s::bigint[]) AND kind = %(kind)s AND {COMPARABLE}
+        {CHOSEN}
     ) nearest
 ), (
     SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE} ORDER BY text_hash LIMIT {SAMPLE_ROWS}) sample
@@ -77,7 +82,7 @@ def find_candidates(
             # The queryset may hide most of a leg's best rows, as when a large document is switched off.
             if all(len(leg) < width or np.isin(leg, ids).sum() >= count / 2 for leg in (by_words, by_vector)):
                 return Candidates(ids, cosines, exhaustive=False)
-    return Candidates(allowed.all(), _read_cosines(EVERY_VECTOR, scope, vector, NO_COSINES.ids, 0), exhaustive=True)
+    return Candidates(allowed.all(), read_cosines(scope, vector), exhaustive=True)
 
 
 class _AllowedRows:
@@ -95,6 +100,13 @@ class _AllowedRows:
     @staticmethod
     def _read(sql: str, params: Any) -> Ids:
         return np.unique(np.frombuffer(run_sql(sql, params)[0][0] or b"", ">i8").astype(np.int64))
+
+
+def read_cosines(scope: Scope, vector: QueryVector | None, ids: Ids | None = None) -> Cosines:
+    """The cosines of every row of the scope that has a vector, or only of these rows."""
+    if ids is None:
+        return _read_cosines(EVERY_VECTOR, scope, vector, NO_COSINES.ids, 0)
+    return _read_cosines(CHOSEN_VECTORS, scope, vector, ids, 0)
 
 
 def _read_cosines(sql: str, scope: Scope, vector: QueryVector | None, also: Ids, count: int) -> Cosines:

@@ -54,8 +54,8 @@ def leg_scores(
                 found = find_candidates(queryset, scope, matches, query.vector, candidates)
             except EmptyResultSet:
                 degraded = []
-    word_scores = _align(found.ids, matches.ids, matches.scores, 0.0)
-    cosines = _align(found.ids, found.cosines.ids, found.cosines.values, np.nan)
+    word_scores = align(found.ids, matches.ids, matches.scores, 0.0)
+    cosines = align(found.ids, found.cosines.ids, found.cosines.values, np.nan)
     embedded = cosines[~np.isnan(cosines)]
     if found.exhaustive:
         words = _standardise(word_scores, word_scores, len(word_scores))
@@ -78,7 +78,7 @@ def leg_scores(
     )
 
 
-def _align(ids: Ids, known_ids: Ids, values: Scores, default: float) -> Scores:
+def align(ids: Ids, known_ids: Ids, values: Scores, default: float) -> Scores:
     if not len(known_ids):
         return np.full(len(ids), default)
     at = np.minimum(np.searchsorted(known_ids, ids), len(known_ids) - 1)
