@@ -64,7 +64,9 @@ class Installation:
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         with self.log.open("ab") as log:
-            self.started.append(subprocess.Popen(self._command(arguments), env=self.environment, stdout=log, stderr=log))
+            self.started.append(
+                subprocess.Popen(self._command(arguments), env=self.environment, stdout=log, stderr=log)
+            )
         return self.started[-1]
 
     def serve(self, command: str = "serve") -> subprocess.Popen[bytes]:

@@ -26,12 +26,17 @@ def load_django() -> None:
             raise SetupError(f"Cannot write to {home()}: {error.strerror}. Set FORJBOT_HOME to a folder.") from error
 
 
-def start_django() -> None:
-    """Django on a running, migrated database. The embedded one stops when its last user exits."""
+def start_database() -> None:
+    """Django on a running database. The embedded one stops when its last user exits."""
     load_django()
     if sharing.is_embedded():
         sharing.join()
     check_database()
+
+
+def start_django() -> None:
+    """Django on a running, migrated database."""
+    start_database()
     if _has_unapplied_migrations():
         _migrate()
 

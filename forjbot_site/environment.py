@@ -1,6 +1,8 @@
 """Settings that are read from the environment. Does not import Django's settings."""
 
+import json
 import os
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -52,12 +54,28 @@ def database() -> dict[str, Any]:
 
 def job_broker() -> dict[str, Any]:
     if url := os.environ.get("FORJBOT_REDIS_URL"):
+        _require("redis", extra="redis")
         return {"redis": url}
     return {"orm": "default", "broker_class": "forjbot_core.broker.OrderedBroker"}
 
 
 def upload_storage() -> dict[str, Any]:
-    return {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        "OPTIONS": {"location": private_folder("uploads")},
-    }
+    """FORJBOT_STORAGE is `s3://bucket/prefix`, a folder, or the dotted name of any Django storage class."""
+    where = os.environ.get("FORJBOT_STORAGE", "").strip() or str(private_folder("uploads"))
+    try:
+        options = dict(json.loads(os.environ.get("FORJBOT_STORAGE_OPTIONS") or "{}"))
+    except (ValueError, TypeError):
+        raise SetupError("FORJBOT_STORAGE_OPTIONS must be a JSON object.") from None
+    if where.startswith("s3://"):
+        _require("storages", extra="s3")
+        bucket, _, prefix = where.removeprefix("s3://").partition("/")
+        defaults = {"bucket_name": bucket, "location": prefix.strip("/"), "file_overwrite": False}
+        return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": defaults | options}
+    if os.sep in where:
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": where} | options}
+    return {"BACKEND": where, "OPTIONS": options}
+
+
+def _require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise SetupError(f"This set-up needs ForjBot's `{extra}` extra. In its folder run: pip install '.[{extra}]'")

@@ -60,6 +60,9 @@ class ModelProvider(models.Model):
     timeout_seconds = models.PositiveIntegerField(
         _("timeout, seconds"), default=60, validators=[MinValueValidator(1), MaxValueValidator(900)]
     )
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
 
     class Meta:
         ordering = ["name"]

@@ -1,0 +1,81 @@
+"""The one transaction that writes a turn's messages, reply, effects and follow-up jobs."""
+
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from forjbot_chat import leases
+from forjbot_chat.exchange import Exchange, Outcome
+from forjbot_chat.follow_through import follow_through
+from forjbot_chat.handoff.pause import is_paused
+from forjbot_chat.models import Turn
+from forjbot_chat.people.erase import erase_person
+from forjbot_core.models import EndUser
+from forjbot_core.text import storable_json
+from memory.history import NewMessage, append_messages
+from memory.models import Message
+
+_OPERATOR_HAS_THE_CHAT = "An operator has this conversation, so the bot is silent."
+
+
+@transaction.atomic
+def commit(exchange: Exchange, outcome: Outcome) -> Turn:
+    turn = exchange.turn
+    # Erasure and handoff lock the person too, so neither can slip in between the checks and the writes.
+    exists = EndUser.objects.filter(pk=turn.user_id).select_for_update(no_key=True).values("pk")
+    if not exists or not leases.still_held(turn).select_for_update(no_key=True).values("pk"):
+        raise leases.LeaseLost
+    if outcome.erases_person:
+        return _erase(exchange, outcome)
+    if outcome.joins_history and is_paused(exchange.person):
+        outcome = replace(Outcome(), degraded=[_OPERATOR_HAS_THE_CHAT], trace=outcome.trace)
+
+    incoming = _store_messages(exchange, outcome) if outcome.joins_history else []
+    for effect in outcome.effects:
+        effect(incoming)
+    _finish(turn, outcome)
+    turn.save()
+    if rest_of_burst := [other.pk for other in exchange.turns[1:]]:
+        Turn.objects.filter(pk__in=rest_of_burst).update(state=Turn.State.DONE, finished_at=turn.finished_at)
+    follow_through(exchange, outcome, incoming)
+    return turn
+
+
+def _store_messages(exchange: Exchange, outcome: Outcome) -> list[Message]:
+    """Store the exchange in the history, and return its incoming messages."""
+    new = [
+        NewMessage(
+            role="user",
+            text=turn.text,
+            at=turn.created_at,
+            speaker=turn.author.display_name if turn.author else "",
+            external_id=turn.external_id,
+            author=turn.author,
+            forwarded=turn.forwarded,
+        )
+        for turn in exchange.turns
+        if turn.text
+    ]
+    if outcome.reply:
+        new.append(NewMessage(role="assistant", text=outcome.reply, at=timezone.now()))
+    stored = append_messages(exchange.person, new)
+    exchange.turn.reply_message = next((message for message in stored if message.role == "assistant"), None)
+    return [message for message in stored if message.role == "user"]
+
+
+def _finish(turn: Turn, outcome: Outcome) -> None:
+    turn.state, turn.finished_at, turn.lease, turn.lease_until = Turn.State.DONE, timezone.now(), None, None
+    turn.reply, turn.sources, turn.image_ids = outcome.reply, outcome.sources, outcome.image_ids
+    turn.attaches_export, turn.unanswered = outcome.attaches_export, outcome.unanswered
+    turn.degraded, turn.trace = list(dict.fromkeys(outcome.degraded)), storable_json(outcome.trace)
+    if not turn.inline and (outcome.reply or outcome.image_ids):
+        turn.delivery = Turn.Delivery.PENDING
+
+
+def _erase(exchange: Exchange, outcome: Outcome) -> Turn:
+    """The turn goes with the person, so the reply that is returned is stored nowhere."""
+    erase_person(exchange.person)
+    _finish(exchange.turn, outcome)
+    exchange.turn.pk = None
+    return exchange.turn

@@ -1,0 +1,69 @@
+"""What the steps of a turn hand to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from forjbot_chat.models import Turn
+from forjbot_core.models import BotConfig, EndUser
+from forjbot_core.text import Phrase
+from memory.models import Message
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """The messages that get one reply: a single turn or a quick burst, oldest first. The first holds the lease."""
+
+    turns: list[Turn]
+    on_text: Callable[[str], None] | None = None
+    caller_instructions: str = ""
+
+    @property
+    def turn(self) -> Turn:
+        return self.turns[0]
+
+    @property
+    def bot(self) -> BotConfig:
+        return self.turn.bot
+
+    @property
+    def person(self) -> EndUser:
+        """Whose history this is: a person or a group."""
+        return self.turn.user
+
+    @property
+    def text(self) -> str:
+        return "\n".join(turn.text for turn in self.turns if turn.text)
+
+
+class Source(TypedDict):
+    document: str
+    page: int | None
+    text: str
+
+
+# Runs inside the turn's commit, and is given the incoming messages as they were just stored.
+Effect = Callable[[list[Message]], object]
+
+
+@dataclass
+class Outcome:
+    """What a turn decided. Nothing of it is written until the commit."""
+
+    reply: str = ""
+    joins_history: bool = True
+    sources: list[Source] = field(default_factory=list)
+    image_ids: list[int] = field(default_factory=list)
+    degraded: list[str] = field(default_factory=list)
+    unanswered: bool = False
+    attaches_export: bool = False
+    erases_person: bool = False
+    effects: list[Effect] = field(default_factory=list)
+    trace: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    run: Callable[[Exchange, str], Outcome]  # given the text after the command's name
+    description: Phrase

@@ -1,0 +1,3 @@
+from forjbot_chat.exchange import Command
+
+COMMANDS: list[Command] = []

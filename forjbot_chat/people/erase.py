@@ -1,0 +1,5 @@
+from forjbot_core.models import EndUser
+
+
+def erase_person(person: EndUser) -> None:
+    person.delete()

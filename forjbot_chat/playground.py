@@ -1,0 +1,74 @@
+"""The console's test chat. Each operator has a person of their own there, who leaves no facts and no leads."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import permission_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from ninja.errors import HttpError
+
+from forjbot_chat.api import reply_text
+from forjbot_chat.inline import chat_now
+from forjbot_core.console import visible_bots
+from forjbot_core.errors import InputError
+from forjbot_core.models import BotConfig, Channel, EndUser
+from forjbot_core.people import ensure_person, find_person
+from forjbot_core.text import storable
+from rag.retrieve import available_images, image_url
+
+_TURNS_SHOWN = 30
+
+
+@permission_required("forjbot_chat.add_turn", raise_exception=True)
+def playground(request: HttpRequest) -> HttpResponse:
+    bots = list(visible_bots(request.user))
+    bot = _chosen_bot(request, bots)
+    tester_id = f"{Channel.CONSOLE}:{request.user.pk}"
+    draft = request.GET.get("text", "")
+    if bot and request.method == "POST":
+        draft = storable(request.POST.get("text", ""))
+        tester = ensure_person(bot, tester_id, display_name=request.user.get_username())
+        try:
+            if "clear" in request.POST:
+                tester.delete()
+            else:
+                chat_now(tester, draft, channel=Channel.CONSOLE)
+        except (InputError, HttpError) as error:
+            messages.error(request, str(error))
+        else:
+            return redirect(f"{request.path}?bot={bot.pk}")
+    context = {
+        **admin.site.each_context(request),
+        "title": _("Test chat"),
+        "bots": bots,
+        "bot": bot,
+        "draft": draft,
+        "exchanges": _transcript(find_person(bot, tester_id)) if bot else [],
+    }
+    return render(request, "chat/playground.html", context)
+
+
+def _chosen_bot(request: HttpRequest, bots: list[BotConfig]) -> BotConfig | None:
+    if not (wanted := request.GET.get("bot")):
+        return next(iter(bots), None)
+    for bot in bots:
+        if str(bot.pk) == wanted:
+            return bot
+    raise Http404
+
+
+def _transcript(tester: EndUser | None) -> list[dict[str, Any]]:
+    if tester is None:
+        return []
+    turns = list(tester.turns.defer("trace").order_by("-pk")[:_TURNS_SHOWN])[::-1]
+    images = available_images(tester.bot, [image_id for turn in turns for image_id in turn.image_ids])
+    return [
+        {
+            "turn": turn,
+            "reply": reply_text(turn),
+            "images": [(image_url(image), image.caption) for image in images if image.pk in turn.image_ids],
+        }
+        for turn in turns
+    ]

@@ -1,0 +1,32 @@
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from forjbot_chat.exchange import Exchange, Outcome
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    exchange: Exchange
+    outcome: Outcome
+    offered_image_ids: list[int] = field(default_factory=list)
+    # Shared by a turn's calls, for a tool that must add them up.
+    scratch: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`call` only checks its arguments and adds to the outcome. What it returns is told to the model."""
+
+    name: str
+    description: str
+    properties: dict[str, Any]
+    required: list[str]
+    call: Callable[[ToolContext, dict[str, Any]], str]
+
+    def specification(self) -> dict[str, Any]:
+        parameters = {"type": "object", "properties": self.properties, "required": self.required}
+        return {
+            "type": "function",
+            "function": {"name": self.name, "description": self.description, "parameters": parameters},
+        }

@@ -1,0 +1,32 @@
+"""One claimed turn: decide with no transaction open, then commit."""
+
+import logging
+
+from django.utils import timezone
+
+from forjbot_chat.answer.compose import compose_answer
+from forjbot_chat.commands import run_command
+from forjbot_chat.commit import commit
+from forjbot_chat.exchange import Exchange, Outcome
+from forjbot_chat.handoff.pause import is_paused
+from forjbot_chat.models import Turn
+from forjbot_core.log_context import working_on_turn
+
+logger = logging.getLogger(__name__)
+
+
+def run_turn(exchange: Exchange) -> Turn:
+    """Returns the turn that holds the reply. Raises LeaseLost, having written nothing, if it is no longer ours."""
+    with working_on_turn(exchange.turn.pk):
+        turn = commit(exchange, _decide(exchange))
+        waited = (timezone.now() - turn.created_at).total_seconds()
+        logger.info("Done in %.2f s: bot %s, %s, %d sources", waited, turn.bot.slug, turn.channel, len(turn.sources))
+        return turn
+
+
+def _decide(exchange: Exchange) -> Outcome:
+    if outcome := run_command(exchange):
+        return outcome
+    if is_paused(exchange.person):
+        return Outcome()
+    return compose_answer(exchange)

@@ -1,0 +1,3 @@
+from forjbot_core.admin import bots, keys, providers
+
+__all__ = ["bots", "keys", "providers"]

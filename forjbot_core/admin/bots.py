@@ -1,0 +1,74 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from forjbot_core.admin.providers import visible_providers
+from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.models import BotConfig, ModelProvider
+
+
+def _tab(title: Any, *fields: str) -> tuple[Any, dict[str, Any]]:
+    return title, {"classes": ["tab"], "fields": fields}
+
+
+@admin.register(BotConfig)
+class BotAdmin(BotScopedAdmin):
+    bot_lookup = "pk"
+    list_display = ["name", "slug", "language", "provider", "rag_enabled", "try_it"]
+    list_select_related = ["provider"]
+    search_fields = ["name", "slug"]
+    filter_horizontal = ["members"]
+    fieldsets = [
+        _tab(_("General"), "name", "slug", "language", "time_zone", "provider", "system_prompt"),
+        _tab(_("Documents"), "rag_enabled", "fusion", "vision_provider"),
+        _tab(_("Memory"), "short_term_context_n", "compress_after", "extract_every_n", "trace_days"),
+        _tab(
+            _("Tools"),
+            "tool_memory_hint",
+            "tool_attach_document_image",
+            "tool_adjust_metric",
+            "tool_save_lead",
+            "tool_request_operator",
+            "transcription_provider",
+        ),
+        _tab(_("Loyalty"), "decay_grace_days", "decay_rate", "decay_floor"),
+        _tab(_("Limits"), "max_message_chars", "daily_messages_per_person", "daily_tokens"),
+        _tab(_("Access"), "members"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return visible_bots(request.user)
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return []
+
+    def get_readonly_fields(self, request: HttpRequest, obj: BotConfig | None = None) -> list[str]:
+        return ["slug"] if obj else []  # programs and webhooks address the bot by it
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.related_model is ModelProvider:
+            already_chosen = visible_bots(request.user).values(db_field.name)
+            allowed = Q(pk__in=visible_providers(request.user)) | Q(pk__in=already_chosen)
+            kwargs["queryset"] = ModelProvider.objects.filter(allowed)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if not change and not request.user.is_superuser:
+            form.instance.members.add(request.user)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
+        """Django would list every message and chunk, and ask for the right to delete each kind."""
+        bots = list(objs)
+        described = _("%(bot)s, with all its documents, people, conversations and leads")
+        return [described % {"bot": bot} for bot in bots], {str(self.opts.verbose_name_plural): len(bots)}, set(), []
+
+    @admin.display(description=_("test chat"))
+    def try_it(self, bot: BotConfig) -> str:
+        link = '<a class="text-primary-600" href="{}?bot={}">{}</a>'
+        return format_html(link, reverse("test-chat"), bot.pk, _("Open"))

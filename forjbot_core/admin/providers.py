@@ -1,0 +1,65 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+from unfold.decorators import action
+
+from forjbot_core.console import SecretField, SecretKeepingForm
+from forjbot_core.inference.chat import ChatError
+from forjbot_core.models import ModelProvider
+from forjbot_core.providers import client_for
+
+
+def visible_providers(user: Any) -> QuerySet[ModelProvider]:
+    """A provider spends its owner's money, so others cannot pick it."""
+    return ModelProvider.objects.all() if user.is_superuser else ModelProvider.objects.filter(added_by=user)
+
+
+class ProviderForm(SecretKeepingForm):
+    api_key = SecretField(label=_("API key"))
+
+    def clean(self) -> dict[str, Any]:
+        saved: Any = self.instance
+        if saved.api_key and "base_url" in self.changed_data and "api_key" not in self.changed_data:
+            # Or pointing the provider at a server of one's own would reveal the key.
+            self.add_error("api_key", _("The address has changed, so enter the key again."))
+        return super().clean()
+
+
+@admin.register(ModelProvider)
+class ProviderAdmin(ModelAdmin):
+    form = ProviderForm
+    list_display = ["name", "model", "base_url"]
+    fields = ["name", "base_url", "model", "api_key", "context_tokens", "max_output_tokens", "timeout_seconds"]
+    actions_submit_line = ["test_connection"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return visible_providers(request.user)
+
+    def save_model(self, request: HttpRequest, obj: ModelProvider, form: Any, change: bool) -> None:
+        if not change:
+            obj.added_by_id = request.user.pk
+        super().save_model(request, obj, form, change)
+
+    def response_change(self, request: HttpRequest, obj: ModelProvider) -> Any:
+        response = super().response_change(request, obj)
+        return redirect(request.path) if any(name.endswith("test_connection") for name in request.POST) else response
+
+    def response_add(self, request: HttpRequest, obj: ModelProvider, post_url_continue: str | None = None) -> Any:
+        response = super().response_add(request, obj, post_url_continue)
+        return response if "_popup" in request.POST else redirect("admin:forjbot_core_modelprovider_change", obj.pk)
+
+    @action(description=_("Save and test connection"), permissions=["change"])
+    def test_connection(self, request: HttpRequest, obj: ModelProvider) -> None:
+        try:
+            completion = client_for(obj).complete([{"role": "user", "content": "Reply with OK."}], max_tokens=16)
+        except ChatError as error:
+            messages.error(request, gettext("The connection failed. %(cause)s") % {"cause": error})
+        else:
+            said = completion.text[:100]
+            messages.success(request, gettext("The connection works. The model said: %(said)s") % {"said": said})

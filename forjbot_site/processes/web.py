@@ -1,0 +1,28 @@
+"""The web server: Django on a pool of threads, behind uvicorn."""
+
+import socket
+from typing import Any
+
+import uvicorn
+from a2wsgi import WSGIMiddleware
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+from forjbot_core.database import use_connection_pool
+
+# A request that waits for a chat model holds a thread, but no database connection.
+_THREADS = 128
+
+
+def build_application() -> Any:
+    django_app: Any = get_wsgi_application()
+    _ = get_resolver().url_patterns  # loaded now, not by the first requests
+    return WSGIMiddleware(django_app, workers=_THREADS)
+
+
+def serve_on(socket_fd: int) -> None:
+    use_connection_pool()
+    config = uvicorn.Config(
+        build_application(), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=4
+    )
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=socket_fd)])

@@ -1,0 +1,55 @@
+import pytest
+
+from forjbot_chat.models import Turn
+from tests.support.documents import give_documents
+
+
+def test_the_best_passage_is_the_reply_and_is_cited(shop, ask):
+    answer = ask("Как оплатить заказ?")
+    assert "наличными курьеру" in answer["reply"]
+    assert [source["document"] for source in answer["sources"]] == ["payment.md"]
+    assert any("No chat model" in reason for reason in answer["degraded"])
+
+
+@pytest.mark.parametrize("question", ["сколько стоит ab1234?", "цена AB 1234", "АВ-1234 цена"])
+def test_a_product_code_is_found_however_it_is_typed(shop, ask, question):
+    assert "4500" in ask(question)["reply"]
+
+
+def test_an_unknown_code_gets_no_neighbours_price(shop, ask):
+    answer = ask("сколько стоит AB-9999?")
+    assert answer["reply"].startswith("Не знаю")
+    assert answer["sources"] == []
+    assert Turn.objects.get().unanswered
+
+
+@pytest.mark.parametrize(("language", "start"), [("en", "I don't know"), ("ru", "Не знаю"), ("pt", "Não sei")])
+def test_the_bot_admits_ignorance_in_its_own_language(bot, ask, language, start):
+    bot.language = language
+    bot.save()
+    assert ask("Do you sell bicycles?")["reply"].startswith(start)
+
+
+def test_greetings_and_a_tiny_corpus_do_not_hide_a_match(bot, real_embedder, ask):
+    give_documents(bot, warranty="Гарантия на все насосы 2 года.", delivery="Доставка по городу 300 рублей.")
+    assert "2 года" in ask("Здравствуйте! Подскажите, пожалуйста, а гарантия какая?")["reply"]
+    assert ask("Вы продаёте велосипеды?")["sources"] == []
+
+
+@pytest.mark.parametrize("text", ["Здравствуйте!", "спасибо большое", "ok", "Olá, tudo bem?", "👍"])
+def test_small_talk_is_not_an_unanswered_question(shop, ask, text):
+    assert "Не знаю" not in ask(text)["reply"]
+    assert not Turn.objects.get().unanswered
+
+
+def test_a_model_that_is_down_leaves_the_best_passage(shop, fake_llm, ask):
+    fake_llm.fail(503)
+    answer = ask("Как оплатить заказ?")
+    assert "наличными курьеру" in answer["reply"]
+    assert any("503" in reason for reason in answer["degraded"])
+
+
+def test_documents_are_not_searched_when_retrieval_is_off(shop, ask):
+    shop.rag_enabled = False
+    shop.save()
+    assert ask("Как оплатить заказ?")["sources"] == []
