@@ -45,6 +45,7 @@ class HitOut(Schema):
     score: float
     word_rank: int | None
     vector_rank: int | None
+    relevant: bool
 
 
 class SearchOut(Schema):
@@ -89,7 +90,7 @@ def search(request: BotRequest, body: SearchIn) -> dict[str, Any]:
     results = [
         _chunk_fields(hit.row, bot)
         | {"document": hit.row.document.name, "document_id": hit.row.document_id}
-        | {"score": hit.score, "word_rank": hit.word_rank, "vector_rank": hit.vector_rank}
+        | {"score": hit.score, "word_rank": hit.word_rank, "vector_rank": hit.vector_rank, "relevant": hit.relevant}
         for hit in found.hits
     ]
     return {"results": results, "confident": found.confident, "degraded": found.degraded}

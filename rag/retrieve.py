@@ -57,11 +57,10 @@ def _lines_with_code(query: SearchQuery, lines: list[SearchQuery], *, is_table: 
     families = {code.family for code in query.codes if code.term in asked}
     kept, is_about_asked = [], not is_table
     for index, line in enumerate(lines):
+        names_another = any(c.founds_family and (c.family in families or c.digits > 2) for c in line.codes)
         if asked & found[index]:
             is_about_asked = True
-        elif is_table or any(
-            code.evident and (code.family in families or code.digits > 2) and code.family for code in line.codes
-        ):
+        elif is_table or names_another:
             is_about_asked = False
         if is_about_asked:
             kept.append(index)
