@@ -1,0 +1,1 @@
+"""The `.knowledge/` folder: its format, its reader and its only writer. Does not import Django."""

@@ -1,0 +1,1 @@
+"""Entities, and the facts that link them to each other and to records."""

@@ -1,0 +1,1 @@
+"""The two indexes over a project's records: `memory` and `semantic`."""

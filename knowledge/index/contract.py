@@ -1,0 +1,34 @@
+"""What the tools need of an index."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from knowledge.files.snapshot import Snapshot
+from knowledge.graph.traverse import Neighbourhood
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    relevant: bool  # False for a record that is merely the next best
+
+
+@dataclass(frozen=True)
+class Ranking:
+    hits: list[Hit] = field(default_factory=list)
+    by_meaning: bool = False
+
+
+class Index(Protocol):
+    """No method raises when a service is down: it answers from what is left, and `warnings` says so."""
+
+    def rank(self, snapshot: Snapshot, query: str, type: str | None, limit: int) -> Ranking:
+        """Records of the snapshot, best first, whether or not they have been indexed."""
+
+    def follow(self, snapshot: Snapshot, record_ids: list[str], names: list[str]) -> Neighbourhood:
+        """The graph around these records and named things."""
+
+    def record_added(self) -> list[str]:
+        """Starts indexing, and returns the warnings, in a time that does not grow with the project."""
+
+    def warnings(self, snapshot: Snapshot) -> list[str]: ...

@@ -1,0 +1,1 @@
+"""What `finish_task` suggests keeping. Does not import Django."""

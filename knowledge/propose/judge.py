@@ -1,0 +1,115 @@
+"""Chooses who judges a finished task: the configured model, the client's own, or the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from forjbot_core.inference.chat import ChatClient, ChatEndpoint, ChatError, endpoint_from_env
+from forjbot_core.inference.model_json import find_json
+from knowledge.breaker import Breaker
+from knowledge.errors import KnowledgeError, Unavailable
+from knowledge.files.record import MAX_TITLE, Draft, FormatError, clean_text, make_draft
+from knowledge.propose import prompt, rules
+from knowledge.propose.compare import repeats
+from knowledge.replies import Candidate
+from knowledge.text.markdown import clip
+from knowledge.text.secrets import REMOVED, redact
+
+MAX_SUMMARY = 100_000
+MAX_CANDIDATES = 50
+MODEL_RETRY_SECONDS = 15.0
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the agent said about its task, with secrets already removed."""
+
+    summary: str
+    candidates: list[Draft]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    drafts: list[Draft]
+    judged_by: str
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_report(summary: str, candidates: Sequence[Candidate | str] | None) -> Report:
+    candidates = candidates or []
+    if not summary.strip() and not candidates:
+        raise KnowledgeError("The summary is empty; say what was done and decided")
+    if len(summary) > MAX_SUMMARY or len(candidates) > MAX_CANDIDATES:
+        raise KnowledgeError(f"The limit is {MAX_SUMMARY:,} characters of summary and {MAX_CANDIDATES} candidates")
+    drafts, warnings = [], []
+    for number, candidate in enumerate(candidates, 1):
+        try:
+            drafts.append(_candidate_draft(candidate))
+        except FormatError as error:
+            warnings.append(f"Candidate {number} was left out: {error}.")
+    return Report(redact(clean_text(summary)), drafts, warnings)
+
+
+def has_model() -> bool:
+    try:
+        return endpoint_from_env() is not None
+    except ChatError:
+        return False
+
+
+def judge(report: Report, sampled: str | None = None) -> Judgement:
+    """`sampled` is the client's answer to `prompt.question`, where it was asked."""
+    warnings = list(report.warnings)
+    try:
+        if endpoint := endpoint_from_env():
+            return Judgement(_durable(_ask(endpoint, report)), "model", warnings)
+        if sampled is not None:
+            return Judgement(_durable(prompt.read_answer(find_json(sampled))), "sampling", warnings)
+    except (ChatError, Unavailable, ValueError) as error:
+        warnings.append(f"The chat model gave no usable answer, so cautious rules judged instead: {error}")
+    return Judgement(_durable(report.candidates + rules.suggest_from(report.summary)), "rules", warnings)
+
+
+def _candidate_draft(candidate: Candidate | str) -> Draft:
+    if isinstance(candidate, str):
+        stated = rules.suggest_from(redact(candidate))
+        candidate = Candidate(
+            type=stated[0].type if stated else "decision",
+            title=stated[0].title if stated else clip(" ".join(redact(candidate).split()), rules.MAX_TITLE),
+            body=candidate,
+        )
+    return _without_secrets(make_draft(candidate.type, candidate.title, candidate.body or candidate.title))
+
+
+def _without_secrets(draft: Draft) -> Draft:
+    return make_draft(draft.type, clip(redact(draft.title), MAX_TITLE), redact(draft.body))
+
+
+def _durable(drafts: list[Draft]) -> list[Draft]:
+    kept: list[Draft] = []
+    for draft in map(_without_secrets, drafts):
+        only_a_secret = REMOVED in draft.body and len(draft.body.replace(REMOVED, "").split()) < 4
+        if not (only_a_secret or rules.is_routine(draft) or any(repeats(draft, earlier) for earlier in kept)):
+            kept.append(draft)
+    return kept
+
+
+def _ask(endpoint: ChatEndpoint, report: Report) -> list[Draft]:
+    question = prompt.question(report.summary, report.candidates, tokens=endpoint.context_tokens // 2)
+    messages = [{"role": "system", "content": prompt.INSTRUCTIONS}, {"role": "user", "content": question}]
+    reply_tokens = min(prompt.MAX_REPLY_TOKENS, endpoint.context_tokens // 4)
+    answer, _ = model_breaker(endpoint).call(
+        lambda: ChatClient(endpoint).complete_json(messages, prompt.SCHEMA, max_tokens=reply_tokens)
+    )
+    return prompt.read_answer(answer)
+
+
+@lru_cache(maxsize=4)
+def model_breaker(endpoint: ChatEndpoint) -> Breaker:
+    return Breaker(
+        "The chat model",
+        probe=lambda: ChatClient(endpoint).complete([{"role": "user", "content": "Say OK."}], max_tokens=5),
+        is_outage=lambda error: isinstance(error, ChatError) and error.transient,
+        retry_seconds=MODEL_RETRY_SECONDS,
+    )

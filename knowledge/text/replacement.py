@@ -1,0 +1,51 @@
+"""Wording which says that one choice takes another's place: "gRPC replaces REST"."""
+
+import re
+from functools import lru_cache
+
+from knowledge.files.record import Draft
+from knowledge.text.markdown import context_and_outcome
+from knowledge.text.names import names_in
+from knowledge.text.words import content_words, terms
+
+_LEAD_IN = re.compile(
+    r"(?i)\b(?:replac(?:e|es|ed|ing)(?!\s+(?:by|with)\b)|supersedes(?!\s*:)|instead\s+of|in\s+place\s+of"
+    r"|rather\s+than|no\s+longer\s+us\w+|stop(?:ped)?\s+using|(?:switch|migrat|mov)\w*(?:\s+\w+){0,3}?\s+from"
+    r"|вместо|замен(?:я[её][тм]|ить|или|ил)|отказ\w+\s+от|пере(?:ход|шл|йт|езж|ех|нос|нес|вод|вел)\w*(?:\s+\w+){0,3}?\s+со?"
+    r"|substitu(?:i|ir|iu|[ií]mos)|em\s+vez\s+d[eoa]s?|ao\s+invés\s+d[eoa]s?|no\s+lugar\s+d[eoa]s?"
+    r"|(?:migr|troc|mud)a(?:mos|r)(?:\s+\w+){0,3}?\s+d[eoa])\s+"
+)
+SHORT_BODY = 600
+
+
+@lru_cache(maxsize=20_000)
+def _replaced(text: str) -> frozenset[str]:
+    found: set[str] = set()
+    for lead_in in _LEAD_IN.finditer(text):
+        following = " ".join(text[lead_in.end() : lead_in.end() + 80].split()[:3])
+        subject = [word for word in content_words(following) if word not in ("old", "legacy", "existing")]
+        found |= terms(" ".join(subject[:1]))
+    return frozenset(found)
+
+
+def replaced_terms(draft: Draft) -> frozenset[str]:
+    """What the draft says it replaces. A long body discusses alternatives, so there only the title speaks."""
+    return _replaced(f"{draft.title}.\n{draft.body}" if len(draft.body) <= SHORT_BODY else draft.title)
+
+
+def seems_to_replace(new: Draft, old: Draft) -> bool:
+    """`new` gives up what `old` chose, and the two do not speak of different areas."""
+    old_title = terms(old.title)
+    given_up = (replaced_terms(new) & old_title) - replaced_terms(old)
+    if not given_up or "summary" in (new.type, old.type):
+        return False
+    chosen = terms(" ".join(names_in(new.title))) - replaced_terms(new)
+    new_area = terms(_LEAD_IN.sub(" ", new.title)) - given_up - chosen
+    old_area = old_title - given_up
+    if chosen & old_title:
+        return False
+    return not new_area or not old_area or bool(new_area & _gist(old) or old_area & _gist(new))
+
+
+def _gist(draft: Draft) -> set[str]:
+    return terms(" ".join([draft.title, *context_and_outcome(draft.body)]))
