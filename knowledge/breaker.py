@@ -21,10 +21,12 @@ class Breaker:
         timeout: float | None = None,
         retry_seconds: float = 1.0,
         cold: bool = False,
+        on_recovery: Callable[[], None] = lambda: None,
     ) -> None:
         """A `cold` service counts as down until its first probe, which may take as long as it needs, has passed."""
         self._service, self._probe, self._is_outage = service, probe, is_outage
         self._timeout, self._retry_seconds = timeout, retry_seconds
+        self._on_recovery = on_recovery
         self._pool = ThreadPoolExecutor(8, thread_name_prefix="knowledge-call")
         self._lock = threading.Lock()
         self._prober: threading.Thread | None = None
@@ -78,6 +80,7 @@ class Breaker:
             self._trip(_first_line(error))
         else:
             self._failure = None
+            self._on_recovery()
 
 
 def _first_line(error: Exception) -> str:

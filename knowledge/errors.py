@@ -1,4 +1,7 @@
-class KnowledgeError(Exception):
+from forjbot_core.errors import InputError
+
+
+class KnowledgeError(InputError):
     """A refusal whose text names the cause, fit to show to an agent or a person."""
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from knowledge import briefing
-from knowledge.errors import KnowledgeError
-from knowledge.files.manifest import FOLDER, OPERATOR, SEMANTIC, Manifest, index_kind, read_manifest
+from knowledge.errors import KnowledgeError, Unavailable
+from knowledge.files.manifest import CLIENT, FOLDER, OPERATOR, SEMANTIC, Manifest, index_kind, read_manifest
 from knowledge.files.record import Draft, Record, clean_text, make_draft, record_type
 from knowledge.files.repository import Repository
 from knowledge.files.snapshot import Snapshot
@@ -46,10 +46,21 @@ class _Reading:
     warnings: list[str]
 
 
+def _no_review_queue(draft: Draft, origin: str) -> int:
+    raise Unavailable("Not saved: an operator must approve it, and there is no review queue here")
+
+
 class KnowledgeBase:
-    def __init__(self, root: Path, semantic_index: Callable[[], Index], submit: Callable[[Draft, str], int]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        semantic_index: Callable[[], Index],
+        submit: Callable[[Draft, str], int] = _no_review_queue,
+        approval_without_manifest: str = CLIENT,
+    ) -> None:
         """`submit(draft, origin)` files a suggestion for an operator and returns its id, or raises KnowledgeError."""
         self.root = root
+        self._default_manifest = Manifest(root.name, approval_without_manifest)
         self._semantic_index, self._submit = semantic_index, submit
         self._store = store_for(root)
 
@@ -154,7 +165,7 @@ class KnowledgeBase:
     def _manifest(self) -> Manifest:
         if not self.root.is_dir():
             raise KnowledgeError(f"The project's folder {self.root} does not exist")
-        return read_manifest(self.root) or Manifest(self.root.name)
+        return read_manifest(self.root) or self._default_manifest
 
     def _index(self, manifest: Manifest) -> Index:
         return self._semantic_index() if configured_index(manifest) == SEMANTIC else memory_index_for(self.root)
@@ -163,7 +174,7 @@ class KnowledgeBase:
         try:
             manifest, warnings = self._manifest(), []
         except KnowledgeError as error:
-            manifest, warnings = Manifest(self.root.name), [f"{error}. Nothing can be remembered until it is fixed."]
+            manifest, warnings = self._default_manifest, [f"{error}. Nothing can be remembered until it is fixed."]
         snapshot = self._store.snapshot()
         return _Reading(snapshot, manifest, self._index(manifest), warnings + _file_warnings(snapshot))
 

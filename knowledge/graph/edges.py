@@ -41,6 +41,10 @@ class Edge:
         return self.target if self.source.key == key else self.source
 
 
+def edge_from(record_id: str, source_key: str, source: str, relation: str, target_key: str, target: str) -> Edge:
+    return Edge(record_id, Node(source_key, source), relation, Node(target_key, target))
+
+
 def reading_order(edge: Edge) -> tuple[bool, Edge]:
     return edge.relation == MENTIONS, edge
 

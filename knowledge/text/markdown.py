@@ -61,5 +61,11 @@ def digest(body: str, limit: int) -> str:
     return f"{context}\n{clip(outcome, limit - len(context) - 1)}"
 
 
+def gist(body: str) -> str:
+    """What a record's vector is made from. An ADR's boilerplate and rejected options would blur it."""
+    context, outcome = context_and_outcome(body)
+    return f"{clip(context, 700)}\n{clip(outcome, 500)}" if context else clip(outcome, 1200)
+
+
 def _one_line(text: str) -> str:
     return " ".join(prose(METADATA_LINE.sub("", without_code(text))).split())

@@ -1,0 +1,138 @@
+"""The `semantic` index: the shared hybrid search and the stored graph, checked against the files. It only reads."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
+from forjbot_core.search import LegScores, SearchQuery, leg_scores
+from forjbot_core.search.scope import Scope
+from forjbot_core.search.vectors import lacking_vectors
+from knowledge.errors import Unavailable
+from knowledge.files.snapshot import Snapshot
+from knowledge.graph.edges import Edge, Graph
+from knowledge.graph.files import Overlay
+from knowledge.graph.neo4j import Neo4jGraph, neo4j_settings
+from knowledge.graph.postgres import PostgresGraph
+from knowledge.graph.projection import current_version, projection_of
+from knowledge.graph.traverse import Neighbourhood, follow
+from knowledge.index import fusion
+from knowledge.index.contract import Ranking
+from knowledge.index.indexer import Difference, difference
+from knowledge.index.memory import memory_index_for
+from knowledge.index.services import Services, neo4j_breaker
+from knowledge.models import KnowledgeRecord, Project
+
+WORD_CANDIDATES = 30
+
+
+@dataclass(frozen=True)
+class Standing:
+    snapshot: Snapshot
+    version: int | None
+    difference: Difference
+
+
+class SemanticIndex:
+    def __init__(self, project: Project, services: Services, request_indexing: Callable[[], None]) -> None:
+        self.project = project
+        self._services, self._request_indexing = services, request_indexing
+        self._files = memory_index_for(project.path)
+        self._last: Standing | None = None
+
+    def rank(self, snapshot: Snapshot, query: str, type: str | None, limit: int) -> Ranking:
+        by_words = self._files.rank(snapshot, query, type, max(limit, WORD_CANDIDATES)).hits
+        if self._services.embedder and snapshot.records:
+            with suppress(Unavailable):
+                embedded_query = self._services.embedder.call(lambda: _embedded(query))
+                ids_by_pk, legs = self._services.query(lambda: self._legs(snapshot, embedded_query, type, limit))
+                if by_meaning := fusion.fuse(legs, ids_by_pk, by_words, limit):
+                    embedded = {ids_by_pk.get(pk, "") for pk in legs.ids[~np.isnan(legs.cosines)].tolist()}
+                    return Ranking(fusion.merge(by_meaning, by_words, embedded, limit), by_meaning=True)
+        return Ranking(by_words[:limit])
+
+    def follow(self, snapshot: Snapshot, record_ids: list[str], names: list[str]) -> Neighbourhood:
+        try:
+            standing = self._services.query(lambda: self.standing(snapshot))
+            changed = set(standing.difference.changed)
+            graph = Overlay(self._stored_graph(standing), self._files.graph.over(snapshot, changed), changed)
+            return follow(graph, snapshot, record_ids, names)
+        except Unavailable:
+            return self._files.follow(snapshot, record_ids, names)
+
+    def record_added(self) -> list[str]:
+        self._request_indexing()
+        lacking = ["The new record lacks its vector, so for a moment only its words find it."]
+        return self._services.failures() + (lacking if self._services.embedder else [])
+
+    def warnings(self, snapshot: Snapshot) -> list[str]:
+        warnings = []
+        with suppress(Unavailable):
+            standing = self._services.query(lambda: self.standing(snapshot))
+            with suppress(Unavailable):
+                if neo4j_settings() and snapshot.records and not self._current_projection(standing):
+                    warnings.append("Neo4j is catching up; relations come from PostgreSQL.")
+            if warnings or standing.difference:
+                self._request_indexing()
+            if lacking := self._lacking_vectors(standing):
+                warnings.append(f"No vector yet for {lacking} of {len(snapshot.records)} records; words alone find those.")
+        return self._services.failures() + warnings
+
+    def standing(self, snapshot: Snapshot) -> Standing:
+        """Compares rows with files only when one of the two has changed."""
+        last, version = self._last, current_version(self.project)
+        if last is None or last.snapshot is not snapshot or last.version != version:
+            last = self._last = Standing(snapshot, version, difference(self.project, snapshot))
+        return last
+
+    def _legs(
+        self, snapshot: Snapshot, query: SearchQuery, type: str | None, limit: int
+    ) -> tuple[dict[int, str], LegScores]:
+        rows = KnowledgeRecord.objects.filter(type=type) if type else KnowledgeRecord.objects.all()
+        ids_by_pk = self.standing(snapshot).difference.ids_by_pk
+        return ids_by_pk, leg_scores(rows, self.project.pk, query, candidates=100 + limit)
+
+    def _lacking_vectors(self, standing: Standing) -> int:
+        if not (self._services.embedder and standing.snapshot.records):
+            return 0
+        model = self._services.embedder.call(lambda: get_embedder().model_id)
+        lacking = lacking_vectors(model).filter(**Scope.of(KnowledgeRecord, self.project.pk).lookup)
+        pks = self._services.query(lambda: list(lacking.values_list("row_id", flat=True)))
+        return len(standing.difference.changed) + len(standing.difference.ids_by_pk.keys() & pks)
+
+    def _current_projection(self, standing: Standing) -> Neo4jGraph | None:
+        if not (settings := neo4j_settings()):
+            return None
+        graph = projection_of(self.project, settings)
+        return graph if neo4j_breaker(settings).call(graph.version) == standing.version else None
+
+    def _stored_graph(self, standing: Standing) -> Graph:
+        try:
+            projection = self._current_projection(standing)
+        except Unavailable:
+            projection = None
+        return _StoredGraph(projection, PostgresGraph(self.project), self._services)
+
+
+@dataclass(frozen=True)
+class _StoredGraph:
+    """Neo4j while it is current and answers, else PostgreSQL."""
+
+    projection: Neo4jGraph | None
+    postgres: PostgresGraph
+    services: Services
+
+    def edges_at(self, keys: Sequence[str], per_node: int) -> dict[str, list[Edge]]:
+        if (projection := self.projection) and (settings := neo4j_settings()):
+            with suppress(Unavailable):
+                return neo4j_breaker(settings).call(lambda: projection.edges_at(keys, per_node))
+        return self.services.query(lambda: self.postgres.edges_at(keys, per_node))
+
+
+def _embedded(text: str) -> SearchQuery:
+    query = SearchQuery.build(text)
+    if query.degraded:
+        raise EmbedderUnavailable(query.degraded[0].partition(": ")[2])
+    return query
