@@ -1,4 +1,4 @@
-"""A circuit breaker. After one failure, callers are refused at once, and only a background probe waits on the service."""
+"""A circuit breaker. After a failure, callers are refused at once, and only a background probe waits."""
 
 import threading
 import time

@@ -65,7 +65,9 @@ class Connected:
         """On a thread of its own, so that a slow chat model holds up no vector."""
         busy = self._extractor is not None and self._extractor.is_alive()
         if not busy and background_model() and indexer.awaiting_facts(project).exists():
-            self._extractor = threading.Thread(target=self._extract, args=[project], name="knowledge-facts", daemon=True)
+            self._extractor = threading.Thread(
+                target=self._extract, args=[project], name="knowledge-facts", daemon=True
+            )
             self._extractor.start()
 
     def _extract(self, project: Project) -> None:

@@ -11,7 +11,9 @@ from knowledge.served import semantic_index_for
 
 def search_linked(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchResult[KnowledgeRecord]:
     """Current records only. Where some projects match confidently, the others add nothing."""
-    results = [_search(project, query, limit, bot.fusion) for project in Project.objects.filter(bots=bot).order_by("pk")]
+    results = [
+        _search(project, query, limit, bot.fusion) for project in Project.objects.filter(bots=bot).order_by("pk")
+    ]
     confident = [result for result in results if result.confident]
     # Scores are relative to each project, so the projects take turns.
     ranked = [(rank, -(hit.cosine or 0), hit) for r in confident or results for rank, hit in enumerate(r.hits)]

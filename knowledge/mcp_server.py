@@ -131,7 +131,10 @@ async def _sample(call: Call, report: Report) -> str | types.InputRequiredResult
     if not call.session.can_send_request:
         return None
     try:
-        with anyio.fail_after(SAMPLING_SECONDS), warnings.catch_warnings(action="ignore"):  # deprecated for newer clients
+        with (
+            anyio.fail_after(SAMPLING_SECONDS),
+            warnings.catch_warnings(action="ignore"),
+        ):  # deprecated for newer clients
             result = await call.session.create_message(
                 request.messages,
                 system_prompt=request.system_prompt,

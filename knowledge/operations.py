@@ -143,7 +143,9 @@ class KnowledgeBase:
         index = self._index(manifest)
         record = self._store.same_as(draft)
         warnings = _file_warnings(self._store.last_snapshot)
-        warnings += [f"It supersedes {old}, which is no record's id." for old in draft.supersedes if not self._store.get(old)]
+        warnings += [
+            f"It supersedes {old}, which is no record's id." for old in draft.supersedes if not self._store.get(old)
+        ]
         if record:
             snapshot = self._store.snapshot()
             if newer := snapshot.superseded_by.get(record.id):
@@ -152,7 +154,9 @@ class KnowledgeBase:
         elif manifest.approval == OPERATOR:
             filed = str(self._submit(draft, "remember"))
             warnings += index.warnings(self._store.last_snapshot)
-            return Remembered(project=str(self.root), id=filed, path=None, status="awaiting_approval", warnings=warnings)
+            return Remembered(
+                project=str(self.root), id=filed, path=None, status="awaiting_approval", warnings=warnings
+            )
         else:
             repository = Repository(self.root)
             if read_manifest(self.root) is None:

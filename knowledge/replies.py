@@ -124,4 +124,6 @@ class Remembered(Reply):
     def paragraphs(self) -> list[str]:
         if self.status == "written":
             return [f"Remembered as {self.id} in {self.path}"]
-        return [f"Filed as suggestion {self.id}, awaiting approval. The record is written when an operator approves it."]
+        return [
+            f"Filed as suggestion {self.id}, awaiting approval. The record is written when an operator approves it."
+        ]

@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 
 from forjbot_core.inference.embedding import EmbedderUnavailable, wait_for_embedder
 from forjbot_core.search import embed_missing
-from knowledge.index.indexer import sync_all
 from knowledge.files.manifest import OPERATOR
 from knowledge.files.record import Draft
+from knowledge.index.indexer import sync_all
 from knowledge.index.queue import request_indexing
 from knowledge.index.semantic import SemanticIndex
 from knowledge.index.services import Services, server_services

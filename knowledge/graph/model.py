@@ -56,7 +56,9 @@ def model_edges(model: ChatClient, record: Record) -> list[Edge]:
     edges = []
     for fact in facts[:MAX_FACTS] if isinstance(facts, list) else []:
         subject, relation, target = (_part(fact, part) for part in _PARTS)
-        if not relation or not all(0 < len(name) <= MAX_NAME and set() < terms(name) <= stated for name in (subject, target)):
+        if not relation or not all(
+            0 < len(name) <= MAX_NAME and set() < terms(name) <= stated for name in (subject, target)
+        ):
             continue
         ends = Node.entity(subject), Node.entity(target)
         if ends[0].key != ends[1].key:

@@ -60,7 +60,9 @@ class MemoryIndex:
                     scores[record_id] += score
                     matched[record_id] += 1
             eligible = (self._entries[i] for i in scores if type in (None, self._entries[i].record.type))
-            best = heapq.nlargest(limit, eligible, key=lambda e: (scores[e.record.id], e.record.created_at, e.record.id))
+            best = heapq.nlargest(
+                limit, eligible, key=lambda e: (scores[e.record.id], e.record.created_at, e.record.id)
+            )
 
         def is_relevant(entry: _Entry) -> bool:
             record_id = entry.record.id

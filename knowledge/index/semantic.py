@@ -77,7 +77,9 @@ class SemanticIndex:
             if warnings or standing.difference:
                 self._request_indexing()
             if lacking := self._lacking_vectors(standing):
-                warnings.append(f"No vector yet for {lacking} of {len(snapshot.records)} records; words alone find those.")
+                warnings.append(
+                    f"No vector yet for {lacking} of {len(snapshot.records)} records; words alone find those."
+                )
         return self._services.failures() + warnings
 
     def standing(self, snapshot: Snapshot) -> Standing:

@@ -17,8 +17,8 @@ _KNOWN |= {"postgres": "PostgreSQL", "k8s": "Kubernetes", "mongo": "MongoDB", "n
 # Spelt like names, but found in records on any subject.
 _TOO_COMMON = frozenset(
     """adr api apis id ids ok ui url urls pr ci note todo good bad neutral chosen pros cons option decision context
-    status january february march april may june july august september october november december monday tuesday wednesday
-    thursday friday saturday sunday""".split()  # noqa: SIM905
+    status january february march april may june july august september october november december monday tuesday
+    wednesday thursday friday saturday sunday""".split()  # noqa: SIM905
 )
 _TOKEN = re.compile(r"(?<![\w./-])[A-Za-z][A-Za-z\d]*(?:\.js|\+\+|#)?(?![\w/]|\.\w|-\d)")
 MAX_NAME = 60

@@ -13,7 +13,8 @@ CYRILLIC = re.compile(r"[а-яё]", re.I)
 ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+|\u00ad")
 MIN_STEM = 4
 
-_ENGLISH = """a about after all also an and any are as at be because been before being both but by can could did do does
+_ENGLISH = """
+a about after all also an and any are as at be because been before being both but by can could did do does
 each for from had has have how i if in into is it its me more must my no not of on only or other our out over s shall
 should so some such t than that the their them then there these they this those to under up us was we were what when
 where which while who why will with would you your"""

@@ -118,7 +118,9 @@ class Command(BaseCommand):
         for verdict, files in (("skipped", report.skipped), ("FAILED", report.failed)):
             for name, why in files.items():
                 self.stdout.write(f"{name}: {verdict}: {why}")
-        self.stdout.write(f"Imported {len(report.written)} into {root / FOLDER}; {len(report.present)} were there already.")
+        self.stdout.write(
+            f"Imported {len(report.written)} into {root / FOLDER}; {len(report.present)} were there already."
+        )
         if report.failed:
             raise CommandError(f"Files that could not be imported: {len(report.failed)}")
 
@@ -128,7 +130,9 @@ class Command(BaseCommand):
 
     def _pending(self, options: dict[str, Any]) -> None:
         self.start_database()
-        for waiting in Suggestion.objects.filter(status=Suggestion.Status.PENDING).select_related("project").order_by("pk"):
+        for waiting in (
+            Suggestion.objects.filter(status=Suggestion.Status.PENDING).select_related("project").order_by("pk")
+        ):
             self.stdout.write(f"{waiting.pk}\t{waiting.project.slug}\t{waiting.type}\t{waiting.title}")
 
     def _approve(self, options: dict[str, Any]) -> None:
