@@ -1,8 +1,10 @@
 """Finding what apps offer by convention, as Django finds their `admin` modules.
 
-`api.router`, `tasks.sweep`, `rebuild.rebuild`, `status.pending` and `status.waiting`: see docs/architecture.md.
+`api.router`, `tasks.sweep`, `rebuild.rebuild`, `status.pending`, `status.waiting` and `activity.before_activity`:
+see docs/architecture.md.
 """
 
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -12,6 +14,7 @@ from django.utils.module_loading import module_has_submodule
 _OUR_PACKAGES = {"forjbot_core", "memory", "rag", "crm", "knowledge", "forjbot_chat"}
 
 
+@cache
 def modules_offering(module_name: str, attribute: str) -> list[ModuleType]:
     modules = [
         import_module(f"{app.name}.{module_name}")

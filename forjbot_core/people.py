@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db.models import Q
 from django.http import Http404
 
+from forjbot_core.discovery import modules_offering
 from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig, Channel, EndUser
 
@@ -48,6 +49,8 @@ def ensure_person(bot: BotConfig, public_id: str, *, display_name: str = "", is_
 
 def note_activity(person: EndUser, at: datetime) -> None:
     """Record that the person wrote at this time. Imported history does not move the time back."""
+    for module in modules_offering("activity", "before_activity"):
+        module.before_activity(person, at)
     EndUser.objects.filter(Q(last_message_at__lt=at) | Q(last_message_at=None), pk=person.pk).update(
         last_message_at=at, decayed_days=0
     )

@@ -1,0 +1,1 @@
+"""Finding and normalising phone numbers and e-mail addresses. No database."""
