@@ -10,10 +10,10 @@ from crm.export import describe_lead, leads_csv
 from crm.leads import checked_email, checked_phone, edit_lead, possible_owners, search_leads
 from crm.loyalty import set_score
 from crm.models import Lead, ScoreChange
+from crm.paging import Page
 from forjbot_core.auth import BotRequest
 from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig
-from crm.paging import Page
 from forjbot_core.people import find_person, person_or_404
 
 router = Router(tags=["leads and loyalty"])

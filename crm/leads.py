@@ -39,7 +39,12 @@ class LeadDetails:
 def record_lead(person: EndUser, details: LeadDetails) -> tuple[Lead, bool]:
     """Make or update the person's one lead, and say whether it is new. A replaced contact stays among the others."""
     lead, created = Lead.objects.select_for_update(no_key=True).get_or_create(user=person, bot_id=person.bot_id)
-    contacts = [*lead.other_contacts, lead.phone, lead.email, *(_line(other, _LONGEST_NAME) for other in details.others)]
+    contacts = [
+        *lead.other_contacts,
+        lead.phone,
+        lead.email,
+        *(_line(other, _LONGEST_NAME) for other in details.others),
+    ]
     lead.name = _line(details.name, _LONGEST_NAME) or lead.name or person.display_name
     lead.phone, lead.email = details.phone or lead.phone, details.email or lead.email
     lead.interest = _line(details.interest, _LONGEST_INTEREST) or lead.interest

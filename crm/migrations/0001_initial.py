@@ -7,55 +7,124 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('forjbot_core', '0001_initial'),
+        ("forjbot_core", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Lead',
+            name="Lead",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(blank=True, max_length=200, verbose_name='name')),
-                ('phone', models.CharField(blank=True, max_length=40, verbose_name='phone')),
-                ('email', models.EmailField(blank=True, max_length=254, verbose_name='e-mail')),
-                ('other_contacts', models.JSONField(blank=True, default=list, verbose_name='other contacts')),
-                ('interest', models.CharField(blank=True, max_length=500, verbose_name='interest')),
-                ('stage', models.CharField(choices=[('new', 'New'), ('contacted', 'Contacted'), ('qualified', 'Qualified'), ('won', 'Won'), ('lost', 'Lost')], default='new', max_length=10, verbose_name='stage')),
-                ('notes', models.TextField(blank=True, verbose_name='notes')),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='created')),
-                ('updated_at', models.DateTimeField(auto_now=True, verbose_name='updated')),
-                ('bot', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='leads', to='forjbot_core.botconfig', verbose_name='bot')),
-                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='leads', to=settings.AUTH_USER_MODEL, verbose_name='owner')),
-                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='lead', to='forjbot_core.enduser', verbose_name='person')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                ("phone", models.CharField(blank=True, max_length=40, verbose_name="phone")),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail")),
+                ("other_contacts", models.JSONField(blank=True, default=list, verbose_name="other contacts")),
+                ("interest", models.CharField(blank=True, max_length=500, verbose_name="interest")),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("new", "New"),
+                            ("contacted", "Contacted"),
+                            ("qualified", "Qualified"),
+                            ("won", "Won"),
+                            ("lost", "Lost"),
+                        ],
+                        default="new",
+                        max_length=10,
+                        verbose_name="stage",
+                    ),
+                ),
+                ("notes", models.TextField(blank=True, verbose_name="notes")),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated")),
+                (
+                    "bot",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="leads",
+                        to="forjbot_core.botconfig",
+                        verbose_name="bot",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="leads",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lead",
+                        to="forjbot_core.enduser",
+                        verbose_name="person",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'lead',
-                'verbose_name_plural': 'leads',
-                'indexes': [models.Index(fields=['bot', '-id'], name='lead_recent_first')],
+                "verbose_name": "lead",
+                "verbose_name_plural": "leads",
+                "indexes": [models.Index(fields=["bot", "-id"], name="lead_recent_first")],
             },
         ),
         migrations.CreateModel(
-            name='ScoreChange',
+            name="ScoreChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(choices=[('model', 'Chat model'), ('decay', 'Decay'), ('operator', 'Operator'), ('api', 'API')], max_length=10, verbose_name='changed by')),
-                ('delta', models.SmallIntegerField(verbose_name='change')),
-                ('score', models.PositiveSmallIntegerField(verbose_name='new score')),
-                ('reason', models.CharField(blank=True, max_length=500, verbose_name='reason')),
-                ('note', models.CharField(blank=True, help_text='Why a request was limited or ignored.', max_length=200, verbose_name='note')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='time')),
-                ('silent_since', models.DateField(blank=True, editable=False, null=True)),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='score_changes', to='forjbot_core.enduser', verbose_name='person')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("model", "Chat model"), ("decay", "Decay"), ("operator", "Operator"), ("api", "API")],
+                        max_length=10,
+                        verbose_name="changed by",
+                    ),
+                ),
+                ("delta", models.SmallIntegerField(verbose_name="change")),
+                ("score", models.PositiveSmallIntegerField(verbose_name="new score")),
+                ("reason", models.CharField(blank=True, max_length=500, verbose_name="reason")),
+                (
+                    "note",
+                    models.CharField(
+                        blank=True,
+                        help_text="Why a request was limited or ignored.",
+                        max_length=200,
+                        verbose_name="note",
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="time")),
+                ("silent_since", models.DateField(blank=True, editable=False, null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="score_changes",
+                        to="forjbot_core.enduser",
+                        verbose_name="person",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'loyalty change',
-                'verbose_name_plural': 'loyalty changes',
-                'constraints': [models.UniqueConstraint(condition=models.Q(('silent_since__isnull', False)), fields=('user', 'silent_since'), name='one_line_a_silence')],
+                "verbose_name": "loyalty change",
+                "verbose_name_plural": "loyalty changes",
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("silent_since__isnull", False)),
+                        fields=("user", "silent_since"),
+                        name="one_line_a_silence",
+                    )
+                ],
             },
         ),
     ]

@@ -46,7 +46,12 @@ def test_the_command_lowers_only_silent_people_and_a_repeat_changes_nothing(bot,
 def test_each_bot_has_its_own_rule_and_a_score_below_the_floor_is_not_raised(bot, other_bot):
     bot.decay_grace_days, bot.decay_rate, bot.decay_floor = 2, 5, 20
     bot.save()
-    people = [silent(bot, "a", 4), silent(bot, "b", 40), silent(bot, "c", 40, metric_score=5), silent(other_bot, "a", 4)]
+    people = [
+        silent(bot, "a", 4),
+        silent(bot, "b", 40),
+        silent(bot, "c", 40, metric_score=5),
+        silent(other_bot, "a", 4),
+    ]
     call_command("decay_users_metric")
     assert [score(person) for person in people] == [40, 20, 5, 50]
 
