@@ -18,6 +18,7 @@ from forjbot_core.auth import BotKey
 from forjbot_core.discovery import modules_offering
 from forjbot_core.errors import InputError
 from forjbot_core.text import storable_json
+from knowledge.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -91,6 +92,8 @@ def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
 def _failed(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, Http404):
         return _problem(404, str(error) or "Not found.")
+    if isinstance(error, Unavailable):
+        return _problem(503, str(error))
     if isinstance(error, InputError):
         return _problem(422, str(error))
     if isinstance(error, RequestDataTooBig):

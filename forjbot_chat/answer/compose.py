@@ -84,7 +84,7 @@ def _ask_model(
     outcome.sources = [
         passage.source()
         for passage in prompt.passages
-        if run.text and (retrieved.confident or _draws_on(run.text, passage, exchange.text))
+        if run.text and ((retrieved.confident and passage.hit.relevant) or _draws_on(run.text, passage, exchange.text))
     ]
     return {
         "model": model.endpoint.model,

@@ -21,6 +21,7 @@ _OPENS_WITH_AND = re.compile(r"\W*(?:а|и|and|what about|how about|e)\b")
 _MOST_TERMS_WITH_A_PRONOUN = 4
 _MOST_TERMS_OF_AN_ELLIPSIS = 2
 _MESSAGES_BACK = 4
+_LONGEST_SPACED_PREFIX = 2
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,26 @@ def search_in_context(
     answering = [hit for hit in on_topic if query.terms.keys() & content_stems(hit.row.search_text())]
     general = [hit for hit in alone.hits if not topic.has_rival_in(hit)]
     if answering:
-        hits, confident = [*answering, *(general if alone.confident else on_topic)], True
+        leading = answering
     elif alone.confident and not about_a_rival and (topic.codes or len(query.terms) > 1 or not points_back):
-        hits, confident = [*general, *(on_topic if points_back else [])], True
+        leading = [hit for hit in general if hit.relevant]
     else:
-        hits, confident = [*on_topic, *general], bool(on_topic) and (points_back or about_a_rival)
-    unique = list({hit.row.pk: hit for hit in hits}.values())
-    return replace(alone, hits=unique, confident=confident), joint_query
+        leading = on_topic if points_back or about_a_rival else []
+    hits = {hit.row.pk: replace(hit, relevant=True) for hit in leading}
+    for hit in (*on_topic, *general):
+        hits.setdefault(hit.row.pk, replace(hit, relevant=False))
+    return replace(alone, hits=list(hits.values()), confident=bool(leading)), joint_query
 
 
 def product_codes(query: SearchQuery) -> list[Code]:
-    return [code for code in query.codes if code.family and code.evident and code.digits >= 2]
+    """What is written as a code. "до 5000" and "for 20" are prose; "ab 1234" is not."""
+    return [
+        code
+        for code in query.codes
+        if code.family
+        and code.digits >= 2
+        and (code.founds_family or (len(code.prefix) <= _LONGEST_SPACED_PREFIX and content_stems(code.prefix)))
+    ]
 
 
 def _codes_in(hit: Hit[Chunk]) -> list[Code]:

@@ -9,13 +9,16 @@ from forjbot_chat.answer.follow_up import product_codes, search_in_context
 from forjbot_chat.answer.wording import small_talk
 from forjbot_chat.exchange import Source
 from forjbot_core.models import BotConfig
-from forjbot_core.search import Hit, SearchQuery
+from forjbot_core.search import Hit, SearchQuery, SearchResult
+from knowledge.linked import search_linked
+from knowledge.models import KnowledgeRecord
 from rag.models import Chunk
 from rag.retrieve import best_excerpt, figure_for, search_documents
 
 _CANDIDATES = 10
 _MOST_PASSAGES = 5
-_MOST_WEAK_PASSAGES = 3
+_MOST_RECORDS = 2
+_FILLED_WITH_WEAK_UP_TO = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Retrieved:
                 "word_rank": passage.hit.word_rank,
                 "vector_rank": passage.hit.vector_rank,
                 "cosine": passage.hit.cosine,
+                "relevant": passage.hit.relevant,
             }
             for passage in self.passages
         ]
@@ -58,13 +62,32 @@ def retrieve(bot: BotConfig, query: SearchQuery, earlier: Sequence[str]) -> Retr
     if not bot.rag_enabled or small_talk(query.text):
         return Retrieved()
     found, resolved = search_in_context(query, earlier, partial(search_documents, bot, limit=_CANDIDATES))
-    if found.confident:
-        hits = found.hits[:_MOST_PASSAGES]
+    linked = search_linked(bot, query, limit=_MOST_RECORDS)
+    from_documents = [_from_chunk(hit, resolved) for hit in _worth_showing(found, query)]
+    from_projects = [_from_record(hit) for hit in linked.hits if linked.confident and hit.relevant]
+    # The two searches' scores cannot be compared, but their cosines can. A person approved the record, so it wins ties.
+    if from_projects and found.confident and _cosine(from_documents[0]) > _cosine(from_projects[0]):
+        passages = [from_documents[0], *from_projects, *from_documents[1:]]
     else:
-        # A model can often use a weak match. For a code that no document has, it would be a neighbour's price.
-        hits = [] if product_codes(query) else found.hits[:_MOST_WEAK_PASSAGES]
-    passages = [_from_chunk(hit, resolved) for hit in hits]
-    return Retrieved(True, resolved.text, found.confident, passages, found.degraded)
+        passages = [*from_projects, *from_documents]
+    confident = found.confident or bool(from_projects)
+    return Retrieved(True, resolved.text, confident, passages[:_MOST_PASSAGES], [*found.degraded, *linked.degraded])
+
+
+def _worth_showing(found: SearchResult[Chunk], query: SearchQuery) -> list[Hit[Chunk]]:
+    """Real matches first. A model can often use a weak one too, but next to a code it would be a neighbour's price."""
+    matches = [hit for hit in found.hits if found.confident and hit.relevant]
+    weak = [] if product_codes(query) else [hit for hit in found.hits if hit not in matches]
+    return [*matches, *weak][: max(min(len(matches), _MOST_PASSAGES), _FILLED_WITH_WEAK_UP_TO)]
+
+
+def _cosine(passage: Passage) -> float:
+    return passage.hit.cosine or 0.0
+
+
+def _from_record(hit: Hit[KnowledgeRecord]) -> Passage:
+    record = hit.row
+    return Passage(record.title, None, f"{record.title}\n{record.body}", record.body, None, hit)
 
 
 def _from_chunk(hit: Hit[Chunk], query: SearchQuery) -> Passage:

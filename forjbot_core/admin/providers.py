@@ -12,7 +12,7 @@ from unfold.decorators import action
 from forjbot_core.console import SecretField, SecretKeepingForm
 from forjbot_core.inference.chat import ChatError
 from forjbot_core.models import ModelProvider
-from forjbot_core.providers import client_for
+from forjbot_core.providers import client_for, try_model
 
 
 def visible_providers(user: Any) -> QuerySet[ModelProvider]:
@@ -57,9 +57,8 @@ class ProviderAdmin(ModelAdmin):
     @action(description=_("Save and test connection"), permissions=["change"])
     def test_connection(self, request: HttpRequest, obj: ModelProvider) -> None:
         try:
-            completion = client_for(obj).complete([{"role": "user", "content": "Reply with OK."}], max_tokens=16)
+            said = try_model(client_for(obj))[:100]
         except ChatError as error:
             messages.error(request, gettext("The connection failed. %(cause)s") % {"cause": error})
         else:
-            said = completion.text[:100]
             messages.success(request, gettext("The connection works. The model said: %(said)s") % {"said": said})

@@ -42,6 +42,7 @@ def make_backup(archive: Path) -> list[str]:
             shutil.copytree(home() / _OWN_PROJECTS, contents / _OWN_PROJECTS)
         (contents / "secret_key").write_text(settings.SECRET_KEY)
         manifest = {"format": FORMAT, "forjbot": version("forjbot"), "created_at": timezone.now().isoformat()}
+        manifest["own_projects"] = str(home() / _OWN_PROJECTS)
         (contents / "manifest.json").write_text(json.dumps(manifest))
         draft = Path(scratch) / "archive"
         draft.touch(mode=0o600)
@@ -70,6 +71,17 @@ def restore_backup(archive: Path) -> None:
         if (contents / _OWN_PROJECTS).is_dir():
             shutil.copytree(contents / _OWN_PROJECTS, private_folder(_OWN_PROJECTS), dirs_exist_ok=True)
         _run("pg_restore", "--single-transaction", "--no-owner", "--no-comments", str(contents / "database.dump"))
+        _move_own_projects(json.loads((contents / "manifest.json").read_text())["own_projects"])
+
+
+def _move_own_projects(old_folder: str) -> None:
+    # In SQL, since the restored tables may be older than our models.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE knowledge_project SET root = %(new)s || substr(root, length(%(old)s) + 1)"
+            " WHERE starts_with(root, %(old)s)",
+            {"old": f"{old_folder}/", "new": f"{home() / _OWN_PROJECTS}/"},
+        )
 
 
 def _copy_one_moment(contents: Path) -> list[str]:

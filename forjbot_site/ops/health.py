@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from forjbot_core.inference.embedding import EmbedderLoading, EmbedderUnavailable, embedder_configured, get_embedder
 from forjbot_core.jobs import BACKGROUND, REPLIES, worker_seen
+from knowledge.health import graph_health
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Check:
 
 
 def service_checks() -> list[Check]:
-    return [_worker(REPLIES), _worker(BACKGROUND), _embedder()]
+    return [_worker(REPLIES), _worker(BACKGROUND), _embedder(), _graph()]
 
 
 def _worker(cluster: str) -> Check:
@@ -40,3 +41,10 @@ def _embedder() -> Check:
     except EmbedderUnavailable as error:
         cure = _("Check FORJBOT_EMBEDDER, and that its server runs. Search by words works meanwhile.")
         return Check("embedder", "failed", str(error), cure)
+
+
+def _graph() -> Check:
+    works, found = graph_health()
+    if works:
+        return Check("graph", "ok", found)
+    return Check("graph", "failed", found, _("Start Neo4j, or check the KNOWLEDGE_MCP_NEO4J_ settings."))

@@ -1,4 +1,4 @@
-"""The web server: Django on a pool of threads, behind uvicorn."""
+"""The web server: Django on a pool of threads and the MCP endpoint, behind uvicorn."""
 
 import socket
 from typing import Any
@@ -9,6 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from forjbot_core.database import use_connection_pool
+from knowledge import mcp_http
 
 # A request that waits for a chat model holds a thread, but no database connection.
 _THREADS = 128
@@ -17,7 +18,14 @@ _THREADS = 128
 def build_application() -> Any:
     django_app: Any = get_wsgi_application()
     _ = get_resolver().url_patterns  # loaded now, not by the first requests
-    return WSGIMiddleware(django_app, workers=_THREADS)
+    site: Any = WSGIMiddleware(django_app, workers=_THREADS)
+    mcp = mcp_http.build_app()
+
+    async def application(scope: Any, receive: Any, send: Any) -> None:
+        for_mcp = scope["type"] == "lifespan" or scope["path"].rstrip("/") == mcp_http.PATH
+        await (mcp if for_mcp else site)(scope, receive, send)
+
+    return application
 
 
 def serve_on(socket_fd: int) -> None:

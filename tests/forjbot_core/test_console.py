@@ -18,9 +18,9 @@ def test_the_connection_test_reports_both_outcomes(admin_client, fake_llm, provi
     page = admin_client.post("/admin/forjbot_core/modelprovider/add/", {**provider_form, TEST_BUTTON: ""}, follow=True)
     assert b"The connection works" in page.content
     assert fake_llm.headers[0]["Authorization"] == "Bearer sk-marker"
-    fake_llm.fail(401, "wrong key")
+    fake_llm.fail(404, "no such model")
     page = admin_client.post(page.request["PATH_INFO"], {**provider_form, TEST_BUTTON: ""}, follow=True)
-    assert b"wrong key" in page.content
+    assert b"no such model" in page.content
 
 
 def test_a_providers_key_is_kept_but_never_shown_or_sent_elsewhere(admin_client, provider_form):
