@@ -17,8 +17,8 @@ from memory.facts.record import drop_unsupported_evidence
 from memory.locks import lock_person
 from memory.models import Conversation, Message, Role, SummaryState
 from memory.models.messages import VISIBLE
-from memory.schedule import plan_work
 from memory.style import count_style
+from memory.work.plan import plan_work
 
 LONGEST_ID = 200
 _STYLE_SAMPLE = 200

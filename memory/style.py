@@ -29,7 +29,7 @@ _PORTUGUESE = word_set(
 _ENGLISH = word_set(
     "the is are you i i'm my and to of it what how have thanks hello hi yes with for can this that in please u"
 )
-_LANGUAGES = {"ru": "Russian", "pt": "Portuguese", "en": "English"}
+LANGUAGE_NAMES = {"ru": "Russian", "pt": "Portuguese", "en": "English"}
 
 
 def count_style(counts: Mapping[str, float], texts: Iterable[str]) -> dict[str, float]:
@@ -48,10 +48,10 @@ def describe_style(counts: Mapping[str, float]) -> str:
     if counts.get("seen", 0) < FEWEST_MESSAGES:
         return ""
     share = {trait: amount / counts["weight"] for trait, amount in counts.items()}
-    languages = sorted((code for code in _LANGUAGES if share.get(code, 0) >= 0.2), key=lambda code: -share[code])
+    languages = sorted((code for code in LANGUAGE_NAMES if share.get(code, 0) >= 0.2), key=lambda code: -share[code])
     length = "short" if share["words"] < 8 else "medium-length" if share["words"] < 25 else "long"
     parts = [
-        f"writes in {' and '.join(_LANGUAGES[code] for code in languages)}" if languages else "",
+        f"writes in {' and '.join(LANGUAGE_NAMES[code] for code in languages)}" if languages else "",
         f"{length} messages (about {max(1, round(share['words']))} words)",
         f"{_register(share['formal'], share['familiar'])} tone",
         _how_often("slang", share["slang"]),
@@ -85,10 +85,6 @@ def language_of(text: str) -> str | None:
     portuguese = sum(word in _PORTUGUESE for word in written) + len(re.findall("[ãõç]", text))
     english = sum(word in _ENGLISH for word in written)
     return None if portuguese == english else "pt" if portuguese > english else "en"
-
-
-def language_name(text: str) -> str | None:
-    return _LANGUAGES.get(language_of(text) or "")
 
 
 def _register(formal: float, familiar: float) -> str:

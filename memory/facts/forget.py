@@ -11,7 +11,7 @@ from memory.facts.relations import relink
 from memory.facts.settle import settle, undated_stems
 from memory.language.words import WORD, names, stem, stems, words
 from memory.models import Conversation, Evidence, MemoryTask, Role, SummaryState, UserFact
-from memory.schedule import make_due
+from memory.work.plan import make_due
 
 
 def delete_fact(fact: UserFact) -> None:

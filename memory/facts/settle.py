@@ -50,8 +50,9 @@ def _read_evidence(fact: UserFact) -> Moment | None:
     evidence = sorted(fact.evidence.all(), key=_moment)
     statements = [item for item in evidence if item.kind == Evidence.Kind.STATED]
     last = evidence[-1]
-    # The fullest wording is shown, and of equals the first: a repeat changes nothing.
-    shown = max(statements or evidence, key=lambda item: (item.message_id is None, len(stems(item.value))))
+    # The last wording entered by hand is shown, else the fullest, and of equals the first: a repeat changes nothing.
+    by_hand = [item for item in statements if item.message_id is None]
+    shown = max(by_hand[-1:] or statements or evidence, key=lambda item: len(stems(item.value)))
     quoted = shown if shown.quote else next((item for item in statements if item.quote), shown)
     fact.value, fact.quote, fact.source_id = shown.value, quoted.quote, quoted.message_id
     fact.stated_at = (statements or evidence)[-1].at

@@ -39,6 +39,7 @@ _MONTHS = (
     "ноября|november|nov|novembro",
     "декабря|december|dec|dezembro",
 )
+_IN_MONTHS = tuple(re.sub(r"[яа]\|", "е|", names, count=1) for names in _MONTHS)  # в январе
 _NUMBERS = (
     "один|одну|a|an|one|um|uma",
     "два|две|пару|two|a couple of|dois|duas",
@@ -163,6 +164,11 @@ def _calendar_day(match: re.Match[str], today: date) -> tuple[date, str]:
     return _exact(day if day >= today - timedelta(days=60) else day.replace(year=today.year + 1))
 
 
+def _named_month(match: re.Match[str], today: date) -> tuple[date, str]:
+    ahead = (_index(_IN_MONTHS, match["month"]) + 1 - today.month) % 12
+    return _shift(today, _MONTH, ahead - 12 if ahead and _PAST_TENSE.search(match.string) else ahead)
+
+
 def _rule(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w'-])")
 
@@ -174,6 +180,7 @@ _RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], tuple[date, 
     (_rule(r"(?P<day>\d{1,2})\.(?P<month>\d\d)\.(?P<year>\d{4})"), _calendar_day, False),
     (_rule(rf"{_LEAD}(?:dia |the )?{_DAY_NUMBER} (?:de |of )?{_MONTH_NAME}{_YEAR_NUMBER}"), _calendar_day, False),
     (_rule(rf"{_LEAD}{_MONTH_NAME} (?:the )?{_DAY_NUMBER}{_YEAR_NUMBER}"), _calendar_day, False),
+    (_rule(rf"(?:в|in|em) (?P<month>{'|'.join(_IN_MONTHS)})(?!,? (?:de )?\d)"), _named_month, False),
     (_rule("|".join(_DAYS)), _near_day, True),
     (_rule(rf"(?P<ahead>через|in|daqui a|em|dentro de) {_AMOUNT}"), _counted, True),
     (_rule(rf"{_AMOUNT} (?:назад|ago|atras)"), _counted, True),

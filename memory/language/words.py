@@ -50,7 +50,11 @@ def stem(word: str) -> str:
     if not word.replace("'", "").isalpha():
         return word
     # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english" if word.isascii() else "russian").stemWord(word))
+    shorter = str(snowballstemmer.stemmer("english" if word.isascii() else "russian").stemWord(word))
+    if word.isascii() or shorter == word:
+        return shorter
+    # One pass takes "Ивану" to "иван" but "Иван" to "ива".
+    return stem(shorter) if len(shorter) >= 3 else word[:3]
 
 
 def content_words(text: str) -> list[str]:
@@ -73,6 +77,15 @@ def akin(one: str, other: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span, widened to whole sentences."""
+    breaks = list(_SENTENCE_END.finditer(text))
+    return (
+        max((found.end() for found in breaks if found.end() <= start), default=0),
+        min((found.start() for found in breaks if found.start() >= end), default=len(text)),
+    )
 
 
 def names(text: str) -> frozenset[str]:

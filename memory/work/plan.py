@@ -1,16 +1,22 @@
-"""Deciding when a person's history is owed a summary or an extraction."""
+"""Deciding when a person's history is owed a summary or an extraction, and queueing what is due."""
 
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
-from forjbot_core.models import EndUser
+from forjbot_core.jobs import queue_length
+from forjbot_core.models import BotConfig, EndUser
 from memory.models import MemoryTask, SummaryState
+from memory.work.lease import ready_tasks
+from memory.work.run import queue_tasks, why_waiting
 
 QUIET_AFTER = timedelta(minutes=2)
 # While a person keeps writing, failed work is tried this often, however far it has backed off.
 RETRY_WHILE_ACTIVE = timedelta(seconds=30)
+_LOST_FROM_AN_EMPTY_QUEUE = timedelta(seconds=20)
+_LOST_FROM_A_BUSY_QUEUE = timedelta(minutes=15)
+_MOST_QUEUED_PER_BOT = 100
 
 
 def plan_work(person: EndUser) -> None:
@@ -32,6 +38,32 @@ def make_due(person: EndUser, kind: str, due_at: datetime) -> None:
     MemoryTask.objects.bulk_create(
         [task], update_conflicts=True, unique_fields=["user", "kind"], update_fields=["due_at"]
     )
+    if due_at <= timezone.now():
+        _queue_for(person)
+
+
+def retry_now(person: EndUser) -> None:
+    """Runs what is owed without waiting for a retry, or for the conversation to go quiet."""
+    now = timezone.now()
+    MemoryTask.objects.filter(user=person, due_at__gt=now).update(due_at=now)
+    _queue_for(person)
+
+
+def queue_due_tasks() -> None:
+    """Queues what has come due, and what a killed worker or a missing model left behind."""
+    lost_after = _LOST_FROM_A_BUSY_QUEUE if queue_length() else _LOST_FROM_AN_EMPTY_QUEUE
+    in_queue = Q(queued_at__gte=timezone.now() - lost_after)
+    unqueued = ready_tasks().exclude(in_queue)
+    for bot in BotConfig.objects.filter(pk__in=unqueued.values("user__bot")).select_related("provider"):
+        # A long backlog goes in by parts, so that documents and other bots get their turn.
+        places = _MOST_QUEUED_PER_BOT - MemoryTask.objects.filter(in_queue, user__bot=bot).count()
+        if places > 0 and not why_waiting(bot):
+            queue_tasks(unqueued.filter(user__bot=bot).order_by("due_at")[:places])
+
+
+def _queue_for(person: EndUser) -> None:
+    if not why_waiting(person.bot):
+        queue_tasks(ready_tasks().filter(user=person, queued_at=None))
 
 
 def _facts_due(person: EndUser, now: datetime) -> datetime | None:

@@ -1,0 +1,7 @@
+from ninja import Router
+
+from memory.api import facts, profile
+
+router = Router()
+router.add_router("", profile.router)
+router.add_router("", facts.router)

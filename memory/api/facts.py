@@ -1,0 +1,114 @@
+from datetime import date as Date
+from datetime import datetime
+
+from django.http import Http404
+from ninja import Field, Router, Schema, Status
+
+from forjbot_core.auth import BotRequest
+from forjbot_core.people import ensure_person, person_or_404
+from memory.facts.edit import add_fact, correct_fact, retract_fact
+from memory.facts.find import current_facts
+from memory.facts.forget import delete_fact
+from memory.models import FactRelation, UserFact
+
+router = Router(tags=["memory"])
+
+
+class FactOut(Schema):
+    id: int
+    category: str
+    key: str
+    value: str
+    importance: int
+    quote: str
+    date: Date | None
+    origin: str
+    status: str
+    stated_at: datetime
+    ended_at: datetime | None
+    replaced_by_id: int | None
+
+    @staticmethod
+    def resolve_key(fact: UserFact) -> str:
+        return fact.full_key
+
+
+class EvidenceOut(Schema):
+    kind: str
+    value: str
+    quote: str
+    at: datetime
+
+
+class FactWithEvidence(FactOut):
+    evidence: list[EvidenceOut]
+
+
+class RelationOut(Schema):
+    source_id: int
+    target_id: int
+    kind: str
+
+
+class FactsOut(Schema):
+    items: list[FactOut]
+    relations: list[RelationOut]
+
+
+class NewFact(Schema):
+    key: str = Field(description="Such as `city`, `pet`, a key of your own, or `brother.city` for someone else.")
+    value: str
+    category: str = ""
+    importance: int | None = Field(None, description="From 1 to 5. Facts of 4 (the default) and 5 are in every prompt.")
+
+
+class Correction(Schema):
+    key: str | None = None
+    value: str | None = None
+    category: str | None = None
+    importance: int | None = None
+
+
+def _fact_or_404(request: BotRequest, user: str, fact_id: int) -> UserFact:
+    if fact := person_or_404(request.auth, user).facts.filter(pk=fact_id).first():
+        return fact
+    raise Http404(f"User {user!r} has no fact {fact_id}.")
+
+
+@router.get("/users/{user}/facts", response=FactsOut)
+def list_facts(request: BotRequest, user: str, history: bool = False) -> dict[str, object]:
+    """The current facts, most important first. With `history`, the superseded and retracted ones follow."""
+    person = person_or_404(request.auth, user)
+    ended = person.facts.exclude(status=UserFact.Status.CURRENT).order_by("-ended_at") if history else []
+    return {"items": [*current_facts(person), *ended], "relations": FactRelation.objects.filter(source__user=person)}
+
+
+@router.post("/users/{user}/facts", response={201: FactOut})
+def create_fact(request: BotRequest, user: str, fact: NewFact) -> Status[UserFact]:
+    """A repeat returns the fact that is there. A new value of a one-value key, such as `city`, supersedes the old."""
+    return Status(201, add_fact(ensure_person(request.auth, user), **fact.model_dump()))
+
+
+@router.get("/users/{user}/facts/{fact_id}", response=FactWithEvidence)
+def get_fact(request: BotRequest, user: str, fact_id: int) -> UserFact:
+    """With each occasion on which it was stated, retracted or corrected."""
+    return _fact_or_404(request, user, fact_id)
+
+
+@router.patch("/users/{user}/facts/{fact_id}", response=FactOut)
+def patch_fact(request: BotRequest, user: str, fact_id: int, correction: Correction) -> UserFact:
+    """A new key or value makes a fact with a new id, and the old one becomes its history."""
+    return correct_fact(_fact_or_404(request, user, fact_id), **correction.model_dump())
+
+
+@router.post("/users/{user}/facts/{fact_id}/retract", response=FactOut)
+def retract(request: BotRequest, user: str, fact_id: int) -> UserFact:
+    """Marks it as no longer true, and keeps it in the history."""
+    return retract_fact(_fact_or_404(request, user, fact_id))
+
+
+@router.delete("/users/{user}/facts/{fact_id}", response={204: None})
+def remove_fact(request: BotRequest, user: str, fact_id: int) -> Status[None]:
+    """Deletes it with its history, keeps the messages that mention it out of prompts, and rebuilds the summary."""
+    delete_fact(_fact_or_404(request, user, fact_id))
+    return Status(204, None)

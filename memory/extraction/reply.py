@@ -1,0 +1,76 @@
+"""Reading the extractor's JSON. Models name and nest things as they please, so any sensible shape will do."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from forjbot_core.inference.chat import ChatError
+from memory.language.keys import NOTE, OTHER, known_key, slug
+from memory.language.words import one_line
+
+MOST_CLAIMS = 50
+_LISTS = ("facts", "user_facts", "items", "memories", "results", "result", "data")
+_ENDING_WORDS = {"true", "yes", "retract", "retracted", "delete", "remove", "ended"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What the model says, before it is checked."""
+
+    key: str
+    value: str
+    quote: str
+    about: str = ""
+    ended: bool = False
+
+
+def read_claims(reply: Any) -> list[Claim]:
+    """Raises ChatError unless the reply either lists facts or says that there are none."""
+    items = _items(reply)
+    if items is None:
+        raise ChatError('The chat model\'s JSON holds no list of "facts"')
+    claims = [claim for item in items[:MOST_CLAIMS] if (claim := _claim(item))]
+    if items and not claims:
+        raise ChatError("The chat model's facts lack a key, a value or a quote")
+    return claims
+
+
+def _items(reply: Any) -> list[Any] | None:
+    if isinstance(reply, list):
+        return reply
+    if not isinstance(reply, dict):
+        return None
+    fields = {name.lower(): value for name, value in reply.items()}
+    if "value" in fields:
+        return [reply]
+    return next((items for name in _LISTS if (items := _items(fields.get(name))) is not None), None)
+
+
+def _claim(item: Any) -> Claim | None:
+    if not isinstance(item, dict):
+        return None
+    fields = {name.lower(): value for name, value in item.items()}
+    value = _text(fields, "value", "fact")
+    quote = _text(fields, "quote", "evidence", "evidence_quote", "source_quote", "source")
+    owner, _, name = _text(fields, "key", "attribute", "predicate").rpartition(".")
+    category = _text(fields, "category", "type")
+    if not value or not quote or not (name or category):
+        return None
+    ended = any(
+        str(fields.get(flag)).lower() in _ENDING_WORDS
+        for flag in ("ended", "retract", "retracted", "action", "op", "operation", "status")
+    )
+    return Claim(_stable_key(name, category), value, quote, _text(fields, "about", "subject") or owner, ended)
+
+
+def _text(fields: dict[str, Any], *names: str) -> str:
+    for name in names:
+        if type(value := fields.get(name)) in (str, int, float) and (text := one_line(str(value))):
+            return text
+    return ""
+
+
+def _stable_key(name: str, category: str) -> str:
+    """A key outside the catalogue is kept if it is plain English, such as `shoe_size`."""
+    own = slug(name)
+    key = known_key(name) or (own if own.isascii() and len(own) <= 40 else "") or known_key(category) or OTHER
+    return OTHER if key == NOTE else key

@@ -1,0 +1,85 @@
+"""One step of compression: fold a batch of older messages into the summary."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
+from forjbot_core.models import EndUser
+from memory.language.dates import make_absolute
+from memory.language.words import one_line
+from memory.model_calls import BackgroundModel, fitting_count, split_to_fit
+from memory.models import Conversation, Message, SummaryState
+from memory.models.messages import VISIBLE
+from memory.style import LANGUAGE_NAMES, language_of
+from memory.summary.prompt import read_summary, summary_prompt
+
+BATCH = 64
+_TOKENS_PER_WORD = 5  # leaves room for Russian, and for a model that overshoots
+_DATED_UP_TO = 2000
+
+
+class Compression:
+    def __init__(self, person: EndUser) -> None:
+        self.person = person
+        self.batch: list[Message] = []
+        self.summary = ""
+
+    def ask(self, model: BackgroundModel, attempts: int) -> None:
+        """After a failure it asks for less: fewer messages, and a shorter summary."""
+        messages = list(self._foldable().order_by("at", "id")[: BATCH >> attempts or 1])
+        if not messages:
+            return
+        longest = model.reply_tokens * 3 // 4
+        most_words = longest // (_TOKENS_PER_WORD + min(attempts, 4))
+        language = self._language(messages)
+        stored = Conversation.objects.filter(user=self.person).values_list("summary", flat=True).first()
+        summary = clip_to_tokens(stored or "", longest)
+        room = model.room_beside(summary_prompt("", "", language, most_words)) - longest
+
+        lines = [self._line(message) for message in messages]
+        count = fitting_count(lines, room)
+        for transcript in self._transcripts(messages[0], lines[:count], room):
+            reply = model.ask_text("summary", summary_prompt(summary, transcript, language, most_words))
+            summary = clip_to_tokens(read_summary(reply, summary), longest)
+        self.batch, self.summary = messages[:count], summary
+
+    def store(self) -> None:
+        ids = [message.pk for message in self.batch]
+        waiting = self.person.messages.filter(pk__in=ids, summary_state=SummaryState.WAITING)
+        if not ids or dict(waiting.values_list("pk", "text")) != {row.pk: row.text for row in self.batch}:
+            return  # a message was edited, cleared or withheld while the model was writing
+        waiting.update(summary_state=SummaryState.FOLDED)
+        Conversation.objects.update_or_create(
+            user_id=self.person.pk, defaults={"summary": self.summary, "summarised_at": timezone.now()}
+        )
+
+    def has_more(self) -> bool:
+        return self._foldable().exists()
+
+    def _foldable(self) -> QuerySet[Message]:
+        """What waits, but for the recent window. A threshold below the window's size still has to fold something."""
+        bot = self.person.bot
+        kept = bot.short_term_context_n if bot.short_term_context_n < bot.compress_after else bot.compress_after // 2
+        recent = self.person.messages.filter(VISIBLE).order_by("-at", "-id").values("pk")[:kept]
+        return self.person.messages.filter(summary_state=SummaryState.WAITING).exclude(pk__in=recent)
+
+    def _language(self, messages: list[Message]) -> str:
+        sample = " ".join(message.text[:200] for message in messages if message.is_own_words)
+        return LANGUAGE_NAMES[language_of(sample) or self.person.bot.language]
+
+    def _line(self, message: Message) -> str:
+        """ "Tomorrow" becomes a date here: a summary outlives the day, and models miscount."""
+        text = one_line(message.text)
+        if len(text) <= _DATED_UP_TO and not message.forwarded:
+            text, _ = make_absolute(text, message.at.astimezone(self.person.bot.zone).date(), relative_only=True)
+        return self._heading(message) + text
+
+    def _heading(self, message: Message) -> str:
+        return f"[{message.at.astimezone(self.person.bot.zone):%Y-%m-%d}] {message.byline}: "
+
+    def _transcripts(self, first: Message, lines: list[str], room: int) -> list[str]:
+        if len(lines) > 1:
+            return ["\n".join(lines)]
+        heading = self._heading(first)
+        pieces = split_to_fit(lines[0].removeprefix(heading), room - estimate_tokens(heading))
+        return [heading + piece for piece in pieces or [""]]

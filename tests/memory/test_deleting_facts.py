@@ -1,0 +1,82 @@
+import re
+
+import pytest
+from django.db import connection
+
+from forjbot_core.search import SearchQuery
+from memory.context import recall_memory
+from memory.facts.edit import add_fact
+from memory.facts.forget import delete_fact
+from memory.history import recent_messages
+from memory.models import Conversation
+from tests.memory.scripting import claim, is_extraction, learn, profile, run_when_due, say, script, sent
+
+DOG = claim("my dog Zyxmark", "pet", "dog Zyxmark")
+
+
+def echo_names(request):
+    return "They spoke of " + " ".join(sorted(set(re.findall("Zyxmark|pumps", sent(request)))))
+
+
+def test_a_deleted_fact_leaves_prompts_and_the_summary_and_is_not_learnt_again(person, fake_llm, run_jobs):
+    script(fake_llm, DOG, claim("I live in Oslo", "city", "Oslo"), summary=echo_names)
+    say(person, "I live in Oslo with my dog Zyxmark")
+    say(person, "A dog is good company", role="assistant")
+    for n in range(30):
+        say(person, f"about pumps {n}")
+    run_jobs()
+    assert "Zyxmark" in Conversation.objects.get().summary
+    say(person, "Toys for my dog Zyxmark, please")
+    say(person, "Zyxmark barks")
+
+    delete_fact(person.facts.get(key="pet"))
+    assert Conversation.objects.get().summary == ""
+    fake_llm.requests.clear()
+    run_when_due()
+
+    context = recall_memory(person, SearchQuery.build("my dog Zyxmark"))
+    assert context.summary == "They spoke of pumps"
+    assert not re.search("Zyxmark|dog", f"{context}{[m.text for m in recent_messages(person, 99)]}")
+    assert "Zyxmark" not in str(fake_llm.requests)
+    assert [(fact.value, fact.quote) for fact in person.facts.all()] == [("Oslo", "I live in Oslo with my … …")]
+    assert person.messages.count() == 34
+
+
+def test_the_person_can_state_it_again(person, fake_llm):
+    learn(fake_llm, person, "Meet my dog Zyxmark", DOG)
+    delete_fact(person.facts.get())
+    learn(fake_llm, person, "Remember my dog Zyxmark", DOG, day=1)
+
+    assert profile(person) == ["pet: dog Zyxmark"]
+
+
+def test_earlier_values_go_with_it_and_an_unrelated_summary_stays(person):
+    Conversation.objects.create(user=person, summary="They spoke of pumps.")
+    for city in ("Kazan", "Omsk"):
+        add_fact(person, "city", city)
+
+    delete_fact(add_fact(person, "city", "Perm"))
+
+    assert not person.facts.exists()
+    assert Conversation.objects.get().summary == "They spoke of pumps."
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("during_extraction", [True, False])
+def test_a_job_in_flight_does_not_restore_it(person, fake_llm, run_jobs, during_extraction):
+    doomed = [add_fact(person, "pet", "dog Zyxmark")]
+
+    def respond(request):
+        if doomed and is_extraction(request) == during_extraction:
+            delete_fact(doomed.pop())
+            connection.close()
+        return [DOG] if is_extraction(request) else echo_names(request)
+
+    fake_llm.responder = respond
+    for text in ["Meet my dog Zyxmark", *["about pumps"] * 30]:
+        say(person, text)
+    run_jobs()
+
+    assert not doomed
+    assert not person.facts.exists()
+    assert Conversation.objects.get().summary == "They spoke of pumps"
