@@ -1,12 +1,9 @@
 """ForjBot's embedder, reached over HTTP as `serve` reaches it, against plain float32 sentence-transformers."""
 
 import argparse
-import csv
-import json
 import statistics
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
+from benchmarks.beir import Passage, Question, ndcg, read_passages, read_questions
 from benchmarks.harness import print_table
 from forjbot_core.inference.embedder_types import MAX_TOKENS, Vectors
 from forjbot_core.inference.embedding import DEFAULT_MODEL
@@ -38,23 +36,19 @@ class Run:
         return np.concatenate(self.parts)
 
 
-def read_sample(folder: Path, passages: int, queries: int) -> tuple[list[str], list[str], list[set[int]]]:
-    """The first passages that have questions, shortest first; questions spread evenly over them; their answers."""
-    corpus, questions = (
-        {row["_id"]: f"{row.get('title', '')} {row['text']}".strip() for row in map(json.loads, lines)}
-        for lines in ((folder / name).read_bytes().splitlines() for name in ("corpus.jsonl", "queries.jsonl"))
-    )
-    relevant: dict[str, set[str]] = defaultdict(set)
-    with (folder / "qrels" / "test.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            if int(row["score"]) > 0:
-                relevant[row["query-id"]].add(row["corpus-id"])
-    judged = set().union(*relevant.values())
-    kept = sorted([key for key in corpus if key in judged][:passages], key=lambda key: len(corpus[key]))
-    answers = {key: {row for row, name in enumerate(kept) if name in names} for key, names in relevant.items()}
-    asked = [key for key in answers if answers[key]]
-    asked = asked[:: max(1, len(asked) // queries)][:queries]
-    return [corpus[key] for key in kept], [questions[key] for key in asked], [answers[key] for key in asked]
+def read_sample(folder: Path, passage_count: int, question_count: int) -> tuple[list[Passage], list[Question]]:
+    """The first passages that have questions, shortest first, and questions spread evenly over them."""
+    questions = read_questions(folder)
+    judged = {key for question in questions for key in question.gains}
+    passages = [passage for passage in read_passages(folder) if passage.id in judged][:passage_count]
+    kept = {passage.id for passage in passages}
+    questions = [question for question in questions if kept >= question.gains.keys()]
+    step = max(1, len(questions) // question_count)
+    return sorted(passages, key=lambda passage: len(text_of(passage))), questions[::step][:question_count]
+
+
+def text_of(passage: Passage) -> str:
+    return f"{passage.title} {passage.text}".strip()
 
 
 def interleave(runs: list[Run], texts: list[str], block: int, clock: Callable[[], float]) -> None:
@@ -67,12 +61,10 @@ def interleave(runs: list[Run], texts: list[str], block: int, clock: Callable[[]
             run.seconds.append(clock() - started)
 
 
-def ndcg_at_10(queries: Vectors, passages: Vectors, answers: list[set[int]]) -> float:
-    gains = 1 / np.log2(np.arange(2, 12))
-    rankings = np.argsort(-queries @ passages.T, axis=1)[:, :10].tolist()
+def mean_ndcg(cosines: Vectors, passages: list[Passage], questions: list[Question]) -> float:
     return statistics.fmean(
-        sum(gains[rank] for rank, row in enumerate(ranking) if row in right) / gains[: len(right)].sum()
-        for ranking, right in zip(rankings, answers, strict=True)
+        ndcg([passages[index].id for index in np.argsort(-row)], question.gains)
+        for row, question in zip(cosines, questions, strict=True)
     )
 
 
@@ -92,7 +84,7 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; pin the run to one core too")
     options = parser.parse_args()
-    passages, queries, answers = read_sample(options.data, options.passages, options.queries)
+    passages, questions = read_sample(options.data, options.passages, options.queries)
 
     ours = start_ours(options.model)
     plain = SentenceTransformer(str(locate_model(options.model).folder), model_kwargs={"dtype": "float32"})
@@ -103,15 +95,15 @@ def main() -> None:
     ]
     stored = [Run(lambda texts: plain.encode_document(texts, normalize_embeddings=True)), Run(ours.embed)]
     clock = time.process_time if options.cpu_time else time.perf_counter
-    interleave(asked, queries, 1, clock)
-    interleave(stored, passages, BLOCK, clock)
+    interleave(asked, [question.text for question in questions], 1, clock)
+    interleave(stored, [text_of(passage) for passage in passages], BLOCK, clock)
 
     latency = [statistics.median(run.seconds) * 1000 for run in asked]
     rate = [len(passages) / sum(run.seconds) for run in stored]
-    quality = [ndcg_at_10(asked[side].vectors, stored[side].vectors, answers) for side in (0, 1)]
+    quality = [mean_ndcg(asked[side].vectors @ stored[side].vectors.T, passages, questions) for side in (0, 1)]
     cosines = np.concatenate([(runs[0].vectors * runs[1].vectors).sum(axis=1) for runs in (asked, stored)])
     print_table(
-        [f"{len(passages)} passages, {len(queries)} queries", "sentence-transformers", "ForjBot", "difference"],
+        [f"{len(passages)} passages, {len(questions)} queries", "sentence-transformers", "ForjBot", "difference"],
         [
             ["one query, median ms", *(f"{x:.1f}" for x in latency), f"{latency[0] / latency[1]:.2f}× as fast"],
             ["passages a second", *(f"{x:.2f}" for x in rate), f"{rate[1] / rate[0]:.2f}× as fast"],

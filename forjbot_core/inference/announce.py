@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 
 import psutil
@@ -42,3 +42,20 @@ def find_announcement(name: str) -> Announcement | None:
         return Announcement(record["url"], record["model"], record["key"])
     except (OSError, ValueError, KeyError, TypeError, psutil.Error):
         return None
+
+
+def note_loading(name: str, progress: str | None) -> None:
+    """Kept in a file, because a process cannot answer while a library that is loading holds the interpreter."""
+    path = home() / FOLDER / f"{name}.loading"
+    with suppress(OSError):
+        if progress is None:
+            path.unlink()
+        else:
+            path.write_text(progress, encoding="utf-8")
+
+
+def loading_progress(name: str) -> str:
+    try:
+        return (home() / FOLDER / f"{name}.loading").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""

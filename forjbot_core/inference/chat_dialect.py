@@ -14,7 +14,8 @@ REASONING_TOKENS = 4096
 
 # OpenRouter refuses tools with a 404, llama.cpp with a 500.
 _REFUSAL_STATUSES = {400, 404, 422, 500, 501}
-_OVERFLOW = re.compile(r"context (length|size|window)|tool_use_failed|failed to call")
+# These mention tools, but are about one request or one bad reply.
+_NOT_A_REFUSAL = re.compile(r"context (length|size|window)|failed to call|pars(e|ing) tool")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Dialect:
     def after_refusal(self, error: ChatError, body: dict[str, Any]) -> "Dialect | None":
         """A dialect without what the error complains of; None if it is about something else."""
         said = str(error).lower()
-        if error.status not in _REFUSAL_STATUSES or _OVERFLOW.search(said):
+        if error.status not in _REFUSAL_STATUSES or _NOT_A_REFUSAL.search(said):
             return None
         if "max_tokens" in body and re.search(r"max_completion_tokens|unsupported.{0,20}max_tokens", said):
             return replace(self, length_field="max_completion_tokens")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
-from forjbot_core.inference.chat_types import Completion, Usage
+from forjbot_core.inference.chat_types import Completion, ToolCall, Usage
 from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.model_json import is_json_object
 from forjbot_core.inference.reasoning import has_reasoning_mark, strip_reasoning
@@ -88,7 +88,7 @@ class Reply:
         if self._starts_reasoning and truncated and not has_reasoning_mark(text):
             text = ""
         calls = [call for raw in self._calls.values() if (call := make_call(raw["name"], raw["arguments"], raw["id"]))]
-        written = []
+        written: list[ToolCall] = []
         # Tags inside the strings of a JSON answer are data.
         if self._offered or not is_json_object(text):
             text, written = split_text_calls(strip_reasoning(text), self._offered)

@@ -9,13 +9,13 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 
 from filelock import FileLock, Timeout
 
 from forjbot_core.home import private_folder
-from forjbot_core.inference.announce import FOLDER, Announcement, announced
+from forjbot_core.inference.announce import FOLDER, Announcement, announced, note_loading
 from forjbot_core.inference.embedder_types import EmbedderLoading, EmbedderUnavailable
 from forjbot_core.inference.embedding import EMBEDDER_PROCESS, embedder_is_local, embedder_key, embedder_setting
 from forjbot_core.inference.local_embedder import LocalEmbedder
@@ -57,17 +57,25 @@ def _serve(server: TeiServer, setting: str, private: bool) -> None:
     if private and not lock.is_locked:
         log.info("Another embedder process serves this home; this one takes over when it ends")
         lock.acquire(poll_interval=0.5)
+    serves_home = lock.is_locked
+
+    def note(progress: str | None) -> None:
+        if serves_home:
+            note_loading(EMBEDDER_PROCESS, progress)
+
+    note(str(server.state))
     with ExitStack() as stack:
-        if lock.is_locked:
+        if serves_home:
             stack.callback(lock.release)
             stack.enter_context(announced(EMBEDDER_PROCESS, Announcement(server.url, setting, server.key)))
-        threading.Thread(target=load_until_ready, args=(server, setting), daemon=True).start()
+        threading.Thread(target=load_until_ready, args=(server, setting, note), daemon=True).start()
         server.serve_forever()
 
 
-def load_until_ready(server: TeiServer, setting: str) -> None:
+def load_until_ready(server: TeiServer, setting: str, note: Callable[[str | None], None]) -> None:
     def report(progress: str) -> None:
         server.state = EmbedderLoading(progress)
+        note(progress)
         log.info("%s", progress)
 
     for pause in itertools.chain(RETRY_SECONDS, itertools.repeat(RETRY_SECONDS[-1])):
@@ -75,9 +83,11 @@ def load_until_ready(server: TeiServer, setting: str) -> None:
             server.state = embedder = LocalEmbedder(setting, report)
         except (EmbedderUnavailable, OSError) as error:
             server.state = EmbedderUnavailable(str(error))
+            note(None)
             log.warning("%s. Trying again in %s s", str(error).rstrip("."), pause)
             time.sleep(pause)
         else:
+            note(None)
             log.info("The embedder is ready at %s (%s)", server.url, embedder.engine_name)
             return
 

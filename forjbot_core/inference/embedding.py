@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from forjbot_core.inference.announce import find_announcement
+from forjbot_core.inference.announce import find_announcement, loading_progress
 from forjbot_core.inference.embedder_types import Embedder, EmbedderLoading, EmbedderUnavailable, Vectors
 from forjbot_core.inference.local_embedder import LocalEmbedder
 from forjbot_core.inference.model_files import canonical_setting
@@ -90,6 +90,8 @@ def _choose_local() -> Embedder:
     running = find_announcement(EMBEDDER_PROCESS)
     # A process that names no model takes the home's, or the two would re-embed each other's rows for ever.
     if running and (not _named_setting() or running.model == canonical_setting(_named_setting())):
+        if progress := loading_progress(EMBEDDER_PROCESS):
+            raise EmbedderLoading(progress)
         return _tei(running.url, running.key)
     if os.environ.get("FORJBOT_EMBEDDER_SHARED") == "1":
         raise EmbedderUnavailable("The embedder process is not running yet")

@@ -1,6 +1,7 @@
 """Shared HTTP connections to model servers, and an exchange that ends by a deadline whatever the server does."""
 
 import functools
+import os
 import queue
 import threading
 import time
@@ -23,6 +24,10 @@ def client_for(url: str) -> httpx.Client:
 def _client(loopback: bool) -> httpx.Client:
     # A proxy named in the environment cannot reach this machine's loopback.
     return httpx.Client(trust_env=not loopback, limits=httpx.Limits(max_connections=None, max_keepalive_connections=64))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_client.cache_clear)  # a forked worker must not read its parent's replies
 
 
 def public_address(url: str) -> str:

@@ -78,18 +78,19 @@ class TeiEmbedder:
 
     @property
     def model_id(self) -> str:
-        return self._identify(IDENTITY_SECONDS).model_id
+        return self._identify(IDENTITY_SECONDS, self._quick).model_id
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         if not texts:
             return np.zeros((0, self._served.dimensions if self._served else 0), np.float32)
-        served = self._served or self._identify(0)
+        breaker = self._quick if query else self._bulk
+        served = self._served or self._identify(0, breaker)
         # TEI refuses an empty string.
         inputs = [clean_text(text[:MAX_CHARACTERS]) or " " for text in texts]
         order = sorted(range(len(inputs)), key=lambda index: len(inputs[index]))  # like lengths need less padding
         parts: list[Vectors] = []
         done = 0
-        with (self._quick if query else self._bulk).guard():
+        with breaker.guard():
             while done < len(order):
                 parts.append(
                     self._embed_some([inputs[i] for i in order[done : done + served.batch_size]], query, served)
@@ -98,16 +99,16 @@ class TeiEmbedder:
         widths = {part.shape[1] for part in parts}
         # Documents' vectors are stored, so their model is always confirmed afterwards.
         recent_enough = IDENTITY_SECONDS if query and widths == {served.dimensions} else 0
-        if self._identify(recent_enough).model_id != served.model_id or len(widths) > 1:
+        if self._identify(recent_enough, breaker).model_id != served.model_id or len(widths) > 1:
             raise EmbedderUnavailable(f"{self._name} has just changed its model")
         served.dimensions = widths.pop()
         return np.concatenate(parts)[np.argsort(order)]
 
-    def _identify(self, max_age: float) -> _Served:
+    def _identify(self, max_age: float, breaker: Breaker) -> _Served:
         served = self._served
         if served and time.monotonic() - served.checked_at < max_age:
             return served
-        with self._quick.guard():
+        with breaker.guard():
             info = self._request("GET", "/info", QUERY_TIMEOUT)
         if not isinstance(info, dict) or not info.get("model_id"):
             raise EmbedderUnavailable(f"{self._name} is not a TEI server: its /info names no model")

@@ -26,5 +26,8 @@ class TorchEngine:
 
     def encode(self, texts: Sequence[str], query: bool) -> Vectors:
         encode = self.model.encode_query if query else self.model.encode_document
+        # Chosen here, as the library's own empty `document` prompt hides a model's `passage`.
+        names = ["query"] if query else ["document", "passage", "corpus"]
+        prompt = next(filter(None, map(self.model.prompts.get, names)), None)
         with self._lock:
-            return encode(list(texts), show_progress_bar=False)
+            return encode(list(texts), prompt=prompt, show_progress_bar=False)

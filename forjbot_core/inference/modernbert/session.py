@@ -49,7 +49,7 @@ class Session:
         row: list[list[int]] = []
         for text in texts:
             ids = self._tokenizer.encode(text).ids
-            if row and sum(map(len, row)) + len(ids) > ROW_TOKENS:
+            if row and sum(map(len, row)) + len(ids) > min(ROW_TOKENS, self._checkpoint.max_tokens):
                 yield self._feed(row)
                 row = []
             row.append(ids)

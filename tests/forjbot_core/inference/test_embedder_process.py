@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from forjbot_core.inference import embedder_server
-from forjbot_core.inference.announce import Announcement, announced, find_announcement
+from forjbot_core.inference.announce import Announcement, announced, find_announcement, note_loading
 from forjbot_core.inference.embedding import EmbedderLoading, EmbedderUnavailable, get_embedder, wait_for_embedder
 from forjbot_core.inference.tei import TeiEmbedder
 from forjbot_core.inference.tei_server import TeiServer
@@ -52,17 +52,19 @@ def test_a_bad_request_names_its_fault(server, body):
 
 
 def test_a_failed_download_is_reported_and_retried(server, monkeypatch):
-    seen = []
+    seen, notes = [], []
 
     def load(setting, report):
         seen.append(server.state)
+        report("downloading")
         if len(seen) < 3:
             raise EmbedderUnavailable("no network")
         return SimpleNamespace(model_id=setting, engine_name="stub")
 
     monkeypatch.setattr(embedder_server, "LocalEmbedder", load)
     monkeypatch.setattr(embedder_server, "RETRY_SECONDS", (0,))
-    embedder_server.load_until_ready(server, "owner/model")
+    embedder_server.load_until_ready(server, "owner/model", notes.append)
+    assert notes == ["downloading", None] * 3
     assert (type(seen[1]), str(seen[1])) == (EmbedderUnavailable, "no network")
     assert TeiEmbedder(server.url, "key").model_id == "owner/model"
 
@@ -72,6 +74,10 @@ def test_the_running_process_is_used_unless_another_model_is_named(server, own_h
     monkeypatch.setenv("FORJBOT_EMBEDDER_SHARED", "1")
     monkeypatch.delenv("FORJBOT_EMBEDDER")
     with announced("embedder", Announcement(server.url, "owner/model", "key")):
+        note_loading("embedder", "downloading: 5 of 600 MB")
+        with pytest.raises(EmbedderLoading, match="5 of 600 MB"):
+            get_embedder()
+        note_loading("embedder", None)
         assert get_embedder().model_id == "stub"
         monkeypatch.setenv("FORJBOT_EMBEDDER", "owner/other")
         with pytest.raises(EmbedderUnavailable, match="not running"):

@@ -11,7 +11,13 @@ from forjbot_core.inference.model_files import locate_model
 from forjbot_core.inference.modernbert import engine
 from forjbot_core.inference.modernbert.int8 import quantise_weight
 
-TEXTS = ["Сколько стоит насос?", "Qual é a garantia da bomba?", "ok", "", "The warranty lasts two years. Кран. " * 70]
+TEXTS = [
+    "Сколько стоит насос?",
+    "Qual é a garantia da bomba?",
+    " ok\n",
+    "",
+    "The warranty lasts two years. Кран. " * 70,
+]
 
 
 @pytest.fixture
