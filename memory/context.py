@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 from django.db.models import Exists
 
 from forjbot_core.models import EndUser
-from forjbot_core.search import SearchQuery, hybrid_search
+from forjbot_core.search import SearchQuery
 from memory.facts.find import current_facts, describe_fact, relevant_facts, standing_facts
 from memory.history import visible_messages
 from memory.language.words import one_line
 from memory.models import Message, UserFact
+from memory.recall import recall_messages
 from memory.style import describe_style
 
 LONGEST_LINE = 1200
@@ -47,7 +48,7 @@ def recall_memory(
     if has_facts:
         _add_facts(context, person, query)
     if has_messages and message_limit > 0 and query.has_subject:
-        found = hybrid_search(others, person.pk, query, limit=message_limit)
+        found = recall_messages(person, query, limit=message_limit, exclude_ids=exclude_ids)
         context.message_rows = [hit.row for hit in found.hits]
         context.messages = [message_line(row, person.bot.zone) for row in context.message_rows]
         context.degraded = list(dict.fromkeys([*context.degraded, *found.degraded]))

@@ -1,0 +1,55 @@
+"""Conversations stored through the product's API, in this process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+from django.test import Client
+
+from benchmarks.locomo_data import Conversation, Question
+from forjbot_core.inference.embedding import Embedder
+from forjbot_core.models import ApiKey, BotConfig
+from forjbot_core.search import embed_missing
+from forjbot_core.search.scope import run_sql
+from memory.models import Message
+
+
+@dataclass(frozen=True)
+class Store:
+    conversations: list[Conversation]
+    embedder: Embedder
+    bot: BotConfig
+    client: Client
+
+    @property
+    def questions(self) -> list[tuple[str, Question]]:
+        """Each with its user."""
+        return [(item.user, question) for item in self.conversations for question in item.questions]
+
+    def post(self, user: str, route: str, body: dict[str, Any]) -> dict[str, Any]:
+        path = f"/api/v1/bots/{self.bot.slug}/users/{user}/{route}"
+        response = self.client.post(path, body, content_type="application/json")
+        if response.status_code != 200:
+            raise RuntimeError(f"{path} answered {response.status_code}: {response.content.decode()}")
+        return dict(response.json())
+
+    def recall(self, user: str, query: str, limit: int) -> dict[str, Any]:
+        return self.post(user, "recall", {"query": query, "limit": limit})
+
+    def embed_messages(self) -> None:
+        embed_missing(Message, embedder=self.embedder)
+        run_sql("ANALYZE")  # as autovacuum would within a minute
+
+
+@contextmanager
+def stored(conversations: list[Conversation], embedder: Embedder) -> Iterator[Store]:
+    """The messages have no vectors yet. Questions are embedded by `embedder`."""
+    bot = BotConfig.objects.create(slug="locomo", name="LoCoMo")
+    client = Client(headers={"Authorization": f"Bearer {ApiKey(bot=bot).issue()}", "Host": "localhost"})
+    store = Store(conversations, embedder, bot, client)
+    for conversation in conversations:
+        store.post(conversation.user, "messages", {"messages": conversation.messages})
+    with patch("forjbot_core.search.query.get_embedder", lambda: embedder):
+        yield store
