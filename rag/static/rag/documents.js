@@ -1,0 +1,101 @@
+// Uploads dropped files one at a time, and keeps the statuses on the page current.
+document.addEventListener("DOMContentLoaded", () => {
+  const POLL_MILLISECONDS = 1500;
+  const MOST_WATCHED = 200;
+  const form = document.getElementById("docs-upload");
+  const noWorker = document.getElementById("docs-no-worker");
+  let uploads = Promise.resolve();
+  let unsent = 0;
+
+  function element(tag, text, className = "") {
+    return Object.assign(document.createElement(tag), { textContent: text, className });
+  }
+
+  async function send(file, name, bot) {
+    if (file.size > Number(form.dataset.maxBytes)) return { error: form.dataset.tooLarge };
+    const body = new FormData();
+    body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+    body.set("bot", bot);
+    body.set("name", name);
+    body.set("file", file);
+    try {
+      const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
+      return (await response.json()).results[0];
+    } catch {
+      return { error: form.dataset.failed };
+    }
+  }
+
+  function upload(file, name) {
+    const bot = form.elements.bot.value;
+    const link = element("a", name);
+    const status = element("span", form.dataset.waiting, "docs-note");
+    document.getElementById("docs-uploads").appendChild(element("li", "")).append(link, status);
+    unsent += 1;
+    uploads = uploads.then(async () => {
+      const result = await send(file, name, bot);
+      unsent -= 1;
+      if (result.error) return status.replaceWith(element("span", result.error, "docs-error"));
+      link.href = result.url;
+      status.outerHTML = result.status; // rendered, and escaped, by the server
+    });
+  }
+
+  // A file in a dropped folder is named by its path inside it, as `forjbot ingest` names it.
+  function uploadEntry(entry, name, inside) {
+    if (entry.name.startsWith(".") || entry.name.startsWith("~$")) return;
+    if (entry.isFile) return entry.file((file) => upload(file, name));
+    const reader = entry.createReader();
+    const readMore = () =>
+      reader.readEntries((children) => {
+        children.forEach((child) => uploadEntry(child, inside + child.name, `${inside}${child.name}/`));
+        if (children.length) readMore();
+      });
+    readMore();
+  }
+
+  function uploadChosen() {
+    const input = form.elements.file;
+    if (!form.reportValidity()) return;
+    [...input.files].forEach((file) => upload(file, file.name));
+    input.value = "";
+  }
+
+  function uploadDropped(event) {
+    event.preventDefault();
+    form.classList.remove("docs-dragging");
+    if (!form.reportValidity()) return;
+    for (const item of event.dataTransfer.items) {
+      const entry = item.webkitGetAsEntry();
+      if (entry) uploadEntry(entry, entry.name, "");
+      else if (item.kind === "file") upload(item.getAsFile(), item.getAsFile().name);
+    }
+  }
+
+  async function refresh() {
+    const watched = [...document.querySelectorAll("[data-unfinished]")].slice(0, MOST_WATCHED);
+    if (!watched.length) return;
+    const response = await fetch(`${noWorker.dataset.statuses}?ids=${watched.map((node) => node.dataset.document)}`);
+    const { statuses, has_worker: hasWorker } = await response.json();
+    noWorker.hidden = hasWorker;
+    for (const node of watched) node.outerHTML = statuses[node.dataset.document] ?? "";
+    if (document.querySelector("[data-reload-when-finished]:not(:has([data-unfinished]))")) location.reload();
+  }
+
+  function keepRefreshing() {
+    // A failed poll needs no message: the next one tries again.
+    refresh().catch(() => {}).finally(() => setTimeout(keepRefreshing, POLL_MILLISECONDS));
+  }
+
+  if (form) {
+    form.addEventListener("change", uploadChosen);
+    document.addEventListener("drop", uploadDropped);
+    document.addEventListener("dragover", (event) => {
+      event.preventDefault();
+      form.classList.add("docs-dragging");
+    });
+    document.addEventListener("dragleave", () => form.classList.remove("docs-dragging"));
+    window.addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+  }
+  if (noWorker) keepRefreshing();
+});

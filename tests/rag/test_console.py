@@ -1,0 +1,94 @@
+import pytest
+from django.contrib.auth.models import Permission
+from django.core.files.base import ContentFile
+
+from forjbot_core.jobs import BACKGROUND, record_heartbeat
+from rag.models import Document
+from tests.rag.samples import manual
+
+LIST = "/admin/rag/document/"
+DROP = """files => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+    document.querySelector(".docs-drop").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture
+def operator(client, django_user_model, bot):
+    def sign_in(*actions):
+        user = django_user_model.objects.create(username="operator", is_staff=True)
+        user.user_permissions.set(Permission.objects.filter(codename__in=[f"{action}_document" for action in actions]))
+        bot.members.add(user)
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+def test_dropped_files_show_live_status_then_preview_and_search(transactional_db, browser_page, bot, run_jobs):
+    page = browser_page
+    page.goto(LIST)
+    page.evaluate(DROP, [["<i>terms.md", "# Warranty\n\nTwo years &lt;b&gt;."], ["song.mp3", "x"], ["bad.pdf", "x"]])
+    page.wait_for_function("document.querySelectorAll('#docs-uploads [data-unfinished]').length == 2")
+    run_jobs()
+    page.wait_for_selector("#docs-uploads .docs-failed")
+    results = page.inner_text("#docs-uploads")
+    assert "Ready" in results and "Unsupported file type .mp3" in results and "corrupt" in results
+
+    page.click("#docs-uploads >> text=<i>terms.md")
+    assert "Two years <b>." in page.inner_text(".docs-passage")
+
+    page.goto(f"{LIST}search/?query=warranty")
+    assert "#1 · BM25" in page.inner_text(".docs-scores")
+
+
+def test_the_plain_form_takes_many_files_and_reports_the_bad_one(admin_client, bot):
+    files = [ContentFile(b"", name="empty.txt"), ContentFile(b"Delivery is free.", name="delivery.txt")]
+    response = admin_client.post(f"{LIST}add/", {"bot": bot.pk, "file": files}, follow=True)
+    assert "empty.txt: The file is empty" in response.text
+    assert [document.name for document in bot.documents.all()] == ["delivery.txt"]
+
+
+def test_a_missing_worker_is_announced(admin_client, upload):
+    document = upload("a.txt", "Delivery is free.")
+    assert admin_client.get(f"{LIST}statuses/", {"ids": document.pk}).json()["has_worker"] is False
+    assert 'statuses/">' in admin_client.get(LIST).text
+    record_heartbeat(BACKGROUND)
+    assert 'statuses/" hidden>' in admin_client.get(LIST).text
+
+
+def test_a_failed_document_shows_its_reason_and_can_be_retried(admin_client, ingested):
+    document = ingested("bad.pdf", b"%PDF-1.7 and no more")
+    page = admin_client.get(f"{LIST}{document.pk}/change/").text
+    assert "corrupt" in page and ">Retry<" in page
+    admin_client.post(f"{LIST}{document.pk}/act/", {"action": "retry"})
+    assert Document.objects.get().status == "queued"
+
+
+def test_an_operator_reaches_nothing_of_another_bot(operator, ingested, other_bot):
+    foreign = ingested("secret-manual.docx", manual("pump"), to=other_bot)
+    client = operator("view", "add", "change", "delete")
+    for path in ("change/", "file/", f"figures/{foreign.images.get().pk}/"):
+        assert client.get(f"{LIST}{foreign.pk}/{path}").status_code == 404
+    assert client.post(f"{LIST}{foreign.pk}/act/", {"action": "disable"}).status_code == 404
+    assert client.get(f"{LIST}statuses/", {"ids": foreign.pk}).json()["statuses"] == {}
+    assert "secret-manual" not in client.get(f"{LIST}search/", {"bot": other_bot.pk, "query": "pump"}).text
+    client.post(f"{LIST}add/", {"bot": other_bot.pk, "file": ContentFile(b"text", name="a.txt")})
+    assert Document.objects.count() == 1
+
+
+def test_a_viewer_changes_nothing(operator, ingested):
+    document = ingested("a.txt", "Delivery is free.")
+    client = operator("view")
+    assert client.get(f"{LIST}{document.pk}/change/").status_code == 200
+    assert client.post(f"{LIST}{document.pk}/act/", {"action": "disable"}).status_code == 403
+    assert client.post(f"{LIST}add/", {"file": ContentFile(b"text", name="b.txt")}).status_code == 403
+
+
+def test_deleting_in_the_console_removes_the_files(admin_client, ingested):
+    document = ingested("manual.docx", manual("pump"))
+    figure = document.images.get().file
+    admin_client.post(f"{LIST}{document.pk}/delete/", {"post": "yes"})
+    assert not Document.objects.exists()
+    assert not figure.storage.exists(figure.name)
