@@ -1,0 +1,1 @@
+from knowledge.admin import keys, projects, records, review  # noqa: F401

@@ -1,0 +1,103 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Case, QuerySet, When
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from knowledge.admin.scoped import ProjectFilter, ProjectScopedAdmin, rendered
+from knowledge.files.manifest import FOLDER
+from knowledge.files.record import clean_text
+from knowledge.files.store import store_for
+from knowledge.graph.drawing import draw_project
+from knowledge.models import KnowledgeRecord
+from knowledge.projects import visible_projects
+from knowledge.served import semantic_index_for
+
+HITS_A_PROJECT = 30
+MAX_QUERY = 500
+
+
+@admin.register(KnowledgeRecord)
+class RecordAdmin(ProjectScopedAdmin):
+    """Read only: the files are the truth, and they change by approval, by hand or by git."""
+
+    list_display = ["title", "type", "project", "created_at", "in_force"]
+    list_filter = [ProjectFilter, "type"]
+    list_select_related = ["project"]
+    search_fields = ["title"]  # shows the box; `get_search_results` does the work
+    search_help_text = _("Search by meaning or words")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        return [] if request.GET.get("q", "").strip() else ["-created_at", "-pk"]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if not (query := clean_text(search_term).strip()[:MAX_QUERY]):
+            return queryset, False
+        ranks = []
+        for project in visible_projects(request.user).filter(pk__in=queryset.values("project")):
+            snapshot = store_for(project.path).snapshot()
+            hits = (
+                semantic_index_for(project).rank(snapshot, query, request.GET.get("type__exact"), HITS_A_PROJECT).hits
+            )
+            ranks.append(When(project=project, record_id=query, then=-1))
+            ranks += [
+                When(project=project, record_id=hit.id, then=rank + (0 if hit.relevant else HITS_A_PROJECT))
+                for rank, hit in enumerate(hits)
+            ]
+        if not ranks:
+            return queryset.none(), False
+        ranked = queryset.annotate(rank=Case(*ranks)).filter(rank__isnull=False)
+        return (ranked if request.GET.get("o") else ranked.order_by("rank", "pk")), False
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("graph/", self.admin_site.admin_view(self.graph_view), name="knowledge_graph"),
+            *super().get_urls(),
+        ]
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        self._check_may_view(request)
+        if not (row := self.get_object(request, object_id)):
+            raise Http404
+        return self.page(
+            request,
+            "record.html",
+            row.title,
+            record=row,
+            body=rendered(row.body),
+            file=row.project.path / FOLDER / row.path,
+            replacement=row.project.records.filter(record_id=row.superseded_by).first(),
+            drawing=draw_project(row.project, row.record_id),
+        )
+
+    def graph_view(self, request: HttpRequest) -> HttpResponse:
+        self._check_may_view(request)
+        projects, chosen = list(visible_projects(request.user)), request.GET.get("project", "")
+        project = next((project for project in projects if chosen in ("", str(project.pk))), None)
+        if chosen and not project:
+            raise Http404
+        topic = clean_text(request.GET.get("q", "")).strip()[:MAX_QUERY]
+        drawing = draw_project(project, topic) if project else ""
+        return self.page(
+            request, "graph.html", str(_("Graph")), projects=projects, project=project, topic=topic, drawing=drawing
+        )
+
+    @admin.display(description=_("in force"), boolean=True)
+    def in_force(self, row: KnowledgeRecord) -> bool:
+        return not row.superseded_by
+
+    def _check_may_view(self, request: HttpRequest) -> None:
+        if not self.has_view_permission(request):
+            raise PermissionDenied

@@ -1,0 +1,3 @@
+document.getElementById("select-all")?.addEventListener("change", (event) => {
+  for (const box of document.querySelectorAll("#queue input[name=selected]")) box.checked = event.target.checked;
+});
