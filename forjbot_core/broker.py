@@ -2,7 +2,7 @@
 
 import time
 
-from django.db import close_old_connections, connection
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.models import OrmQ
@@ -25,8 +25,11 @@ def take_oldest(cluster: str) -> str | None:
 class OrderedBroker(ORM):
     def dequeue(self) -> list[tuple[None, str]] | None:
         close_old_connections()
-        if payload := take_oldest(self.list_key):
-            return [(None, payload)]
+        try:
+            if payload := take_oldest(self.list_key):
+                return [(None, payload)]
+        except (OperationalError, InterfaceError):
+            time.sleep(1)  # the database is restarting; the sweeps report it
         time.sleep(Conf.POLL)
         return None
 

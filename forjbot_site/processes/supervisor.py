@@ -46,7 +46,7 @@ class Child:
             # -P: packages in the user's working directory must not stand in for ours.
             command = [sys.executable, "-P", "-m", "forjbot_site.processes.child", self.role, *map(str, fds)]
             # Its own group, so that all it starts can be ended with it. The pipe tells it if we are killed.
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=fds, start_new_session=True)
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=fds, process_group=0)
             self._started_at = now
 
     def ask_to_stop(self) -> None:
