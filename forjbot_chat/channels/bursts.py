@@ -1,0 +1,85 @@
+"""Choosing whose messages are answered next, and which of them get one reply."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from itertools import takewhile
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Greatest, Now
+
+from forjbot_chat import leases
+from forjbot_chat.exchange import Exchange
+from forjbot_chat.models import UNFINISHED, Turn
+from forjbot_core.models import EndUser
+
+_MOST_MESSAGES = 50
+
+
+def people_due(limit: int, *, but_people: Collection[int] = (), but_bots: Collection[int] = ()) -> dict[int, int]:
+    """The ids of people whose next turn may start, each with their bot's. Whoever has waited longest is first."""
+    in_the_way = Turn.objects.filter(
+        Q(pk__lt=OuterRef("pk")) | Q(state=Turn.State.RUNNING), user=OuterRef("user"), state__in=UNFINISHED
+    )
+    due = Turn.objects.filter(~Exists(in_the_way), state=Turn.State.QUEUED, inline=False, due_at__lte=Now())
+    due = due.exclude(user__in=but_people).exclude(bot__in=but_bots)
+    return dict(due.order_by("due_at").values_list("user", "bot")[:limit])
+
+
+@transaction.atomic
+def take_burst(person_id: int) -> Exchange | None:
+    """Claim the person's next messages, unless another worker has."""
+    people = EndUser.objects.filter(pk=person_id).select_related("bot__provider")
+    person = people.select_for_update(no_key=True, of=["self"]).first()
+    if not person:
+        return None
+    unfinished = person.turns.filter(state__in=UNFINISHED).annotate(is_due=Q(due_at__lte=Now()))
+    oldest = unfinished.select_related("author").order_by("pk")[:_MOST_MESSAGES]
+    waiting = list(takewhile(lambda turn: turn.state == Turn.State.QUEUED and not turn.inline, oldest))
+    if not waiting or not waiting[0].is_due:
+        return None
+    burst = _first_burst(_as_written(list(waiting)), person.bot.max_message_chars)
+    for turn in burst:
+        turn.bot = person.bot
+    return Exchange(burst) if leases.claim(burst[0], ahead_of=[turn.pk for turn in waiting]) else None
+
+
+def put_back(exchange: Exchange, wait: timedelta, *, attempt_counts: bool) -> int:
+    with transaction.atomic():
+        if not EndUser.objects.filter(pk=exchange.person.pk).select_for_update(no_key=True).values("pk"):
+            return 0
+        freed = Turn.objects.filter(pk=exchange.turn.pk, state=Turn.State.RUNNING, lease=exchange.turn.lease).update(
+            state=Turn.State.QUEUED, lease=None, lease_until=None, attempts=F("attempts") - int(not attempt_counts)
+        )
+        return send_to_back(exchange.person.pk, wait) if freed else 0
+
+
+def send_to_back(person_id: int, wait: timedelta = timedelta()) -> int:
+    """The rest of a person's backlog goes behind everyone who is waiting now."""
+    queued = Turn.objects.filter(user=person_id, state=Turn.State.QUEUED, inline=False)
+    return queued.update(due_at=Greatest("due_at", Now() + wait))
+
+
+def _as_written(turns: list[Turn]) -> list[Turn]:
+    """A messenger may deliver out of order. The history goes by time, so the times change hands too."""
+    ordered = sorted(turns, key=lambda turn: turn.payload.get("position", []))
+    if ordered != turns:
+        for turn, at in zip(ordered, sorted(turn.created_at for turn in turns), strict=True):
+            turn.created_at = at
+        Turn.objects.bulk_update(ordered, ["created_at"])
+    return ordered
+
+
+def _first_burst(turns: list[Turn], most_characters: int) -> list[Turn]:
+    first, *rest = turns
+    burst, size = [first], len(first.text)
+    for turn in rest if first.kind != Turn.Kind.COMMAND else []:
+        size += len(turn.text)
+        if _voice_of(turn) != _voice_of(first) or size > most_characters:
+            break
+        burst.append(turn)
+    return burst
+
+
+def _voice_of(turn: Turn) -> tuple[object, ...]:
+    return turn.kind, turn.author_id, turn.payload.get("route", {}).get("thread")

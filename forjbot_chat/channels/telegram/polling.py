@@ -1,0 +1,78 @@
+"""Long polling, for a server with no public HTTPS address. A lease keeps it to one poller a bot."""
+
+import logging
+import time
+import uuid
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+
+from forjbot_chat import leases
+from forjbot_chat.channels.models import TelegramConnection
+from forjbot_chat.channels.outages import is_outage
+from forjbot_chat.channels.telegram.client import TelegramError
+from forjbot_chat.channels.telegram.connect import UPDATE_KINDS, note_error
+from forjbot_chat.channels.telegram.receive import receive
+from forjbot_core.database import release_connection
+
+logger = logging.getLogger(__name__)
+
+_HELD_SECONDS = 20
+_PAUSE_AFTER_NOTHING = 0.2
+_PAUSE_AFTER_ERROR = 3
+_PAUSE_AFTER_REFUSAL = 30
+
+
+def connections_to_poll() -> dict[int, int]:
+    """The ids of connections that no live worker polls, each with its bot's."""
+    return dict(_unclaimed().values_list("pk", "bot"))
+
+
+def poll(connection_id: int) -> None:
+    """Runs until the bot is disconnected or connected anew."""
+    lease = uuid.uuid4()
+    if not _unclaimed().filter(pk=connection_id).update(lease=lease, lease_until=Now() + leases.LEASE):
+        return
+    held = TelegramConnection.objects.filter(pk=connection_id, lease=lease).select_related("bot")
+    offset = None
+    with leases.keeping_alive(TelegramConnection(pk=connection_id, lease=lease)):
+        while connection := held.first():
+            try:
+                offset = _fetch(connection, held, offset)
+                pause = _PAUSE_AFTER_NOTHING if offset is None else 0.0
+            except TelegramError as error:
+                if held.exists():
+                    note_error(connection, str(error))
+                pause = error.retry_after or (_PAUSE_AFTER_REFUSAL if error.permanent else _PAUSE_AFTER_ERROR)
+            _rest(held, pause)
+
+
+def _unclaimed() -> QuerySet[TelegramConnection]:
+    free = Q(lease=None) | Q(lease_until__lt=Now())
+    return TelegramConnection.objects.filter(free, mode=TelegramConnection.Mode.POLLING)
+
+
+def _fetch(connection: TelegramConnection, held: QuerySet[TelegramConnection], offset: int | None) -> int | None:
+    """Store one batch. The offset that is returned acknowledges it, and is not kept: update ids may start again."""
+    updates = connection.api.call(
+        "getUpdates", seconds=_HELD_SECONDS + 10, offset=offset, timeout=_HELD_SECONDS, allowed_updates=UPDATE_KINDS
+    )
+    current = held.first()  # the bot's settings may have changed during the wait
+    if not updates or not current:
+        return None
+    for update in updates:
+        try:
+            receive(current, update)
+        except Exception as error:
+            if is_outage(error) or isinstance(error, TelegramError):
+                raise
+            logger.exception("Skipped a Telegram update that cannot be stored, so that it does not hold up the rest")
+    return int(updates[-1]["update_id"]) + 1
+
+
+def _rest(held: QuerySet[TelegramConnection], seconds: float) -> None:
+    """A new token must not wait out the old one's pause."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0 and held.exists():
+        release_connection()
+        time.sleep(min(left, _PAUSE_AFTER_ERROR))

@@ -1,0 +1,158 @@
+"""The parts of a Telegram update that a bot reads, and what a message says in words."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_UNREADABLE = (
+    *("photo", "live_photo", "sticker", "animation", "document", "audio", "video", "paid_media"),
+    *("story", "dice", "game", "poll", "checklist"),
+)
+_COMMAND = re.compile(r"/\w+(?:@(\w+))?")
+_RICH_CONTENT = ("summary", "text", "expression", "blocks", "items", "cells", "caption")
+
+
+class Party(BaseModel):
+    """A user or a chat."""
+
+    id: int = Field(gt=-(2**63), lt=2**63)
+    type: str = ""
+    is_bot: bool = False
+    title: str = ""
+    first_name: str = ""
+    last_name: str = ""
+    username: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.title or f"{self.first_name} {self.last_name}".strip() or self.username
+
+
+class Entity(BaseModel):
+    user: Party | None = None
+
+
+class Contact(BaseModel):
+    phone_number: str
+    first_name: str = ""
+    last_name: str = ""
+    user_id: int | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+
+class Recording(BaseModel):
+    file_id: str
+
+
+class Location(BaseModel):
+    latitude: float
+    longitude: float
+
+
+class Venue(BaseModel):
+    title: str = ""
+    address: str = ""
+
+
+class Quoted(BaseModel):
+    sender: Party | None = Field(None, alias="from")
+    forum_topic_created: Any = None
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    message_id: int = Field(ge=0, lt=2**63)
+    date: int = 0
+    edit_date: int = 0
+    chat: Party
+    sender: Party | None = Field(None, alias="from")
+    sender_chat: Party | None = None
+    message_thread_id: int | None = Field(None, ge=0, lt=2**63)
+    is_topic_message: bool = False
+    is_automatic_forward: bool = False
+    reply_to_message: Quoted | None = None
+    forward_origin: Any = None
+    forward_date: Any = None
+    text: str = ""
+    caption: str = ""
+    entities: list[Entity] = []
+    caption_entities: list[Entity] = []
+    rich_message: Any = None
+    contact: Contact | None = None
+    voice: Recording | None = None
+    video_note: Recording | None = None
+    location: Location | None = None
+    venue: Venue | None = None
+    migrate_to_chat_id: int | None = Field(None, gt=-(2**63), lt=0)
+    migrate_from_chat_id: int | None = Field(None, gt=-(2**63), lt=0)
+
+    @property
+    def in_group(self) -> bool:
+        return self.chat.type in ("group", "supergroup")
+
+    @property
+    def topic(self) -> int | None:
+        # A reply outside any topic has a thread id too, which Telegram refuses to send to.
+        return self.message_thread_id if self.is_topic_message else None
+
+    @property
+    def writer(self) -> Party | None:
+        """None where someone writes in the name of a chat."""
+        return None if self.sender_chat else self.sender
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.voice or self.video_note
+
+    @property
+    def shares_own_contact(self) -> bool:
+        return bool(self.contact and self.writer and self.contact.user_id == self.writer.id)
+
+    @property
+    def is_forwarded(self) -> bool:
+        """Whether the words are someone else's."""
+        return bool(self.forward_origin or self.forward_date or (self.contact and not self.shares_own_contact))
+
+    @property
+    def has_attachment(self) -> bool:
+        return bool(self.recording) or any((self.model_extra or {}).get(kind) for kind in _UNREADABLE)
+
+    @property
+    def words(self) -> str:
+        if self.contact:
+            return ", ".join(filter(None, [self.contact.name, self.contact.phone_number]))
+        if self.location:
+            place = [self.venue.title, self.venue.address] if self.venue else []
+            return "📍 " + ", ".join(filter(None, [*place, f"{self.location.latitude}, {self.location.longitude}"]))
+        return (self.text or self.caption or _rich_text(self.rich_message)).strip()
+
+    @property
+    def answered(self) -> Party | None:
+        """Whose message this one replies to. In a topic, every message replies to the topic's opening."""
+        quoted = self.reply_to_message
+        return quoted.sender if quoted and not quoted.forum_topic_created else None
+
+    @property
+    def command_target(self) -> str:
+        """The bot named in /command@bot, in lower case."""
+        match = _COMMAND.match(self.words)
+        return (match[1] or "").lower() if match else ""
+
+
+class Update(BaseModel):
+    message: Message | None = None
+    edited_message: Message | None = None
+
+
+def _rich_text(node: Any, separator: str = "\n") -> str:
+    if isinstance(node, list):
+        return separator.join(_rich_text(item, separator) for item in node)
+    if isinstance(node, dict):
+        found = (_rich_text(node.get(key), "" if key in ("text", "summary") else "\n") for key in _RICH_CONTENT)
+        return "\n".join(filter(None, found))
+    return node if isinstance(node, str) else ""
