@@ -1,5 +1,6 @@
 """The one transaction that writes a turn's messages, reply, effects and follow-up jobs."""
 
+import logging
 from dataclasses import replace
 
 from django.db import transaction
@@ -11,10 +12,12 @@ from forjbot_chat.follow_through import follow_through
 from forjbot_chat.handoff.pause import is_paused
 from forjbot_chat.models import Turn
 from forjbot_chat.people.erase import erase_person
-from forjbot_core.models import EndUser
 from forjbot_core.text import storable_json
 from memory.history import NewMessage, append_messages
+from memory.locks import lock_person
 from memory.models import Message
+
+logger = logging.getLogger(__name__)
 
 _OPERATOR_HAS_THE_CHAT = "An operator has this conversation, so the bot is silent."
 
@@ -22,10 +25,7 @@ _OPERATOR_HAS_THE_CHAT = "An operator has this conversation, so the bot is silen
 @transaction.atomic
 def commit(exchange: Exchange, outcome: Outcome) -> Turn:
     turn = exchange.turn
-    # Erasure and handoff lock the person too, so neither can slip in between the checks and the writes.
-    exists = EndUser.objects.filter(pk=turn.user_id).select_for_update(no_key=True).values("pk")
-    if not exists or not leases.still_held(turn).select_for_update(no_key=True).values("pk"):
-        raise leases.LeaseLost
+    _lock(exchange)
     if outcome.erases_person:
         return _erase(exchange, outcome)
     if outcome.joins_history and is_paused(exchange.person):
@@ -35,11 +35,43 @@ def commit(exchange: Exchange, outcome: Outcome) -> Turn:
     for effect in outcome.effects:
         effect(incoming)
     _finish(turn, outcome)
-    turn.save()
-    if rest_of_burst := [other.pk for other in exchange.turns[1:]]:
-        Turn.objects.filter(pk__in=rest_of_burst).update(state=Turn.State.DONE, finished_at=turn.finished_at)
+    _save(exchange)
     follow_through(exchange, outcome, incoming)
     return turn
+
+
+@transaction.atomic
+def commit_failure(exchange: Exchange, outcome: Outcome) -> Turn:
+    """Close a turn that cannot be answered, running as little as possible of what may have failed it."""
+    _lock(exchange)
+    try:
+        with transaction.atomic():
+            if exchange.turn.kind == Turn.Kind.MESSAGE:
+                _store_messages(exchange, Outcome())
+    except Exception:
+        logger.exception("The messages of a failed turn stay out of the history")
+    _finish(exchange.turn, outcome)
+    exchange.turn.state = Turn.State.FAILED
+    _save(exchange)
+    return exchange.turn
+
+
+def _lock(exchange: Exchange) -> None:
+    """Erasure, handoff and edits lock the person too, so none can slip in between the checks and the writes."""
+    turn = exchange.turn
+    if not lock_person(turn.user_id) or not leases.still_held(turn).select_for_update(no_key=True).values("pk"):
+        raise leases.LeaseLost
+    if not turn.inline:  # the person may have edited a message since the claim
+        stored = Turn.objects.only("text", "payload").in_bulk([one.pk for one in exchange.turns])
+        for one in exchange.turns:
+            one.text, one.payload = stored[one.pk].text, stored[one.pk].payload
+
+
+def _save(exchange: Exchange) -> None:
+    turn = exchange.turn
+    turn.save()
+    if rest_of_burst := [other.pk for other in exchange.turns[1:]]:
+        Turn.objects.filter(pk__in=rest_of_burst).update(state=turn.state, kind=turn.kind, finished_at=turn.finished_at)
 
 
 def _store_messages(exchange: Exchange, outcome: Outcome) -> list[Message]:

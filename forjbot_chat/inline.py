@@ -10,12 +10,13 @@ from ninja.errors import HttpError
 
 from forjbot_chat import leases
 from forjbot_chat.exchange import Exchange
-from forjbot_chat.limits import refuse_over_limits
+from forjbot_chat.limits import admit_or_refuse
 from forjbot_chat.models import UNFINISHED, Turn
 from forjbot_chat.turn import run_turn
 from forjbot_core.database import release_connection
 from forjbot_core.errors import InputError
 from forjbot_core.models import Channel, EndUser
+from memory.locks import lock_person
 
 _LONGEST_WAIT_SECONDS = 300
 _POLL_SECONDS = 0.1
@@ -29,25 +30,32 @@ def chat_now(
     message_id: str = "",
     on_text: Callable[[str], None] | None = None,
     caller_instructions: str = "",
+    before_answering: Callable[[Turn], None] | None = None,
 ) -> Turn:
-    """Answer one message and return its finished turn. A repeated `message_id` gets the first reply again."""
+    """Answer one message and return its finished turn. A repeated `message_id` gets the first reply again.
+
+    `before_answering` runs once the message is within the limits and the person's earlier ones are finished.
+    """
     if not text.strip():
         raise InputError("text is empty.")
     dedupe_key = f"{person.pk}:{message_id}" if message_id else ""
-    earlier = Turn.objects.filter(bot=person.bot, channel=channel, dedupe_key=dedupe_key)
+    earlier = Turn.objects.filter(bot=person.bot, channel=channel, dedupe_key=dedupe_key).exclude(dedupe_key="")
     if dedupe_key and (finished := earlier.filter(state=Turn.State.DONE).first()):
         return finished
-    refuse_over_limits(person, text)
     turn = Turn(bot=person.bot, user=person, channel=channel, inline=True, text=text, external_id=message_id)
     turn.dedupe_key, turn.lease, turn.lease_until = dedupe_key, uuid.uuid4(), Now() + leases.LEASE
     try:
         with transaction.atomic():
+            lock_person(person.pk)
+            turn.kind = admit_or_refuse(person, text)
             turn.save()
     except IntegrityError:
         raise HttpError(409, "This message is still being answered, or the person was just erased.") from None
     with leases.keeping_alive(turn):
         try:
             _wait_for_earlier_turns(turn)
+            if before_answering:
+                before_answering(turn)
             return run_turn(Exchange([turn], on_text, caller_instructions))
         except leases.LeaseLost:
             raise HttpError(409, "The person was erased, or the turn expired, before the reply was ready.") from None

@@ -4,9 +4,10 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import Exists, F, Q, QuerySet
@@ -24,10 +25,10 @@ class LeaseLost(Exception):
     """Another worker has the turn now, or the person was erased."""
 
 
-def claim(turn: Turn) -> bool:
-    """Take the turn if it is its person's oldest unfinished one and no live worker holds it."""
+def claim(turn: Turn, ahead_of: Collection[int] = ()) -> bool:
+    """Take the turn if no live worker holds it and its person has no older unfinished one, bar those in `ahead_of`."""
     lease = uuid.uuid4()
-    older = Turn.objects.filter(user_id=turn.user_id, state__in=UNFINISHED, pk__lt=turn.pk)
+    older = Turn.objects.filter(user_id=turn.user_id, state__in=UNFINISHED, pk__lt=turn.pk).exclude(pk__in=ahead_of)
     # An older turn can become visible after a newer one began: the running one still goes first.
     free = Q(~Exists(older), state=Turn.State.QUEUED) | Q(state=Turn.State.RUNNING, lease_until__lt=Now())
     try:
@@ -53,18 +54,27 @@ def fail_abandoned_inline_turns() -> None:
     )
 
 
+def free_dead_leases() -> None:
+    """The turns of a worker that died go back to the queue."""
+    fail_abandoned_inline_turns()
+    dead = Turn.objects.filter(inline=False, state=Turn.State.RUNNING, lease_until__lt=Now())
+    with transaction.atomic():
+        unlocked = dead.select_for_update(skip_locked=True, no_key=True).values("pk")
+        Turn.objects.filter(pk__in=unlocked).update(state=Turn.State.QUEUED, lease=None, lease_until=None)
+
+
 class _Keeper:
-    """Renews the leases of this whole process, from one thread and with one query."""
+    """Renews the leases of this whole process from one thread, for any model with `lease` and `lease_until`."""
 
     def __init__(self) -> None:
-        self._turns: list[Turn] = []
+        self._rows: list[Any] = []
         self._lock = threading.Lock()
         self._running = False
 
     @contextmanager
-    def keeping(self, turn: Turn) -> Iterator[None]:
+    def keeping(self, row: Any) -> Iterator[None]:
         with self._lock:
-            self._turns.append(turn)
+            self._rows.append(row)
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._renew_while_needed, name="leases", daemon=True).start()
@@ -72,26 +82,31 @@ class _Keeper:
             yield
         finally:
             with self._lock:
-                self._turns = [kept for kept in self._turns if kept is not turn]
+                self._rows = [kept for kept in self._rows if kept is not row]
 
     def _renew_while_needed(self) -> None:
         while True:
             time.sleep(_RENEW_EVERY_SECONDS)
             with self._lock:
-                leases = [turn.lease for turn in self._turns]
-                if not leases:
+                rows = list(self._rows)
+                if not rows:
                     self._running = False
                     return
             try:
-                with transaction.atomic():
-                    # A locked row is being committed, and must not hold up the others.
-                    held = Turn.objects.filter(state__in=UNFINISHED, lease__in=leases)
-                    unlocked = held.select_for_update(skip_locked=True, no_key=True).values("pk")
-                    Turn.objects.filter(pk__in=unlocked).update(lease_until=Now() + LEASE)
+                for model in {type(row) for row in rows}:
+                    _renew(model, [row for row in rows if type(row) is model])
             except Error as error:
                 logger.warning("Could not renew leases: %s", error)
             finally:
                 connection.close()
+
+
+@transaction.atomic
+def _renew(model: Any, rows: list[Any]) -> None:
+    held = model.objects.filter(pk__in=[row.pk for row in rows], lease__in=[row.lease for row in rows])
+    # A locked row is being committed, and must not hold up the others.
+    unlocked = held.select_for_update(skip_locked=True, no_key=True).values("pk")
+    model.objects.filter(pk__in=unlocked).update(lease_until=Now() + LEASE)
 
 
 keeping_alive = _Keeper().keeping

@@ -1,10 +1,89 @@
-"""A bot's limits on messages."""
+"""A bot's limits. A caller that waits is refused; a person in a messenger gets one notice. Commands always work."""
 
+from django.db.models import Q, QuerySet
 from ninja.errors import HttpError
 
-from forjbot_core.models import EndUser
+from forjbot_chat.commands import parse_command
+from forjbot_chat.exchange import Exchange, Outcome
+from forjbot_chat.handoff.pause import is_paused
+from forjbot_chat.models import Turn
+from forjbot_core.models import BotConfig, Channel, EndUser
+from forjbot_core.text import Phrase
+from forjbot_core.usage import out_of_tokens
+
+Kind = Turn.Kind
+
+_NOTICES: dict[str, Phrase] = {
+    Kind.TOO_LONG: Phrase(
+        en="That message is too long for me. Please keep it within {characters} characters.",
+        ru="Сообщение слишком длинное. Пожалуйста, сократите его: символов должно быть не больше {characters}.",
+        pt="Essa mensagem é longa demais. Por favor, use no máximo {characters} caracteres.",
+    ),
+    Kind.OVER_MESSAGES: Phrase(
+        en="You have reached today's limit of messages. Please write again tomorrow.",
+        ru="На сегодня лимит сообщений исчерпан. Пожалуйста, напишите завтра.",
+        pt="Você atingiu o limite de mensagens de hoje. Por favor, escreva de novo amanhã.",
+    ),
+    Kind.OVER_TOKENS: Phrase(
+        en="I have reached my limit for today and cannot answer any more. Please write again tomorrow.",
+        ru="Мой дневной лимит исчерпан, и сегодня я больше не могу отвечать. Пожалуйста, напишите завтра.",
+        pt="Atingi o meu limite de hoje e não posso mais responder. Por favor, escreva de novo amanhã.",
+    ),
+}
 
 
-def refuse_over_limits(person: EndUser, text: str) -> None:
-    if len(text) > person.bot.max_message_chars:
-        raise HttpError(413, f"text has {len(text)} characters; this bot takes {person.bot.max_message_chars}.")
+def kind_of(person: EndUser, text: str, *, author: EndUser | None = None, forwarded: bool = False) -> Turn.Kind:
+    """How a new message is treated. Hold the writer's lock until its turn is stored, or the count can slip."""
+    bot = person.bot
+    if not forwarded and parse_command(text):
+        return Kind.COMMAND
+    if len(text) > bot.max_message_chars:
+        return Kind.TOO_LONG
+    over = Kind.OVER_MESSAGES if _is_over_messages(author or person) else None
+    over = over or (Kind.OVER_TOKENS if out_of_tokens(bot) else None)
+    # While an operator has the chat no model is called, and the operator must see every word.
+    return over if over and not is_paused(person) else Kind.MESSAGE
+
+
+def refuse_long_text(bot: BotConfig, text: str) -> None:
+    if len(text) > bot.max_message_chars and not parse_command(text):
+        raise HttpError(413, f"text has {len(text)} characters; this bot takes {bot.max_message_chars}.")
+
+
+def admit_or_refuse(person: EndUser, text: str) -> Turn.Kind:
+    bot = person.bot
+    refuse_long_text(bot, text)
+    kind, until = kind_of(person, text), f"The count starts again at midnight, {bot.time_zone}."
+    if kind == Kind.OVER_MESSAGES:
+        raise HttpError(
+            429, f"This person has reached the limit of {bot.daily_messages_per_person} messages a day. {until}"
+        )
+    if kind == Kind.OVER_TOKENS:
+        raise HttpError(429, f"This bot has reached its limit of {bot.daily_tokens} model tokens a day. {until}")
+    return kind
+
+
+def notice_of_limit(exchange: Exchange) -> Outcome | None:
+    """What a queued message gets instead of an answer. It stays out of the history, which models read too."""
+    turn, bot = exchange.turn, exchange.bot
+    # The tokens may have run out while it was in the queue.
+    if turn.kind == Kind.MESSAGE and not turn.inline and out_of_tokens(bot) and not is_paused(exchange.person):
+        turn.kind = Kind.OVER_TOKENS
+    if turn.kind not in _NOTICES:
+        return None
+    told = _today(bot).filter(user=turn.user, author=turn.author, kind=turn.kind).exclude(reply="")
+    is_silent = turn.kind != Kind.TOO_LONG and told.exists()
+    notice = "" if is_silent else _NOTICES[turn.kind].say(bot.language, characters=bot.max_message_chars)
+    return Outcome(notice, joins_history=False, degraded=[f"Not answered: {turn.kind.replace('_', ' ')}."])
+
+
+def _is_over_messages(writer: EndUser) -> bool:
+    limit = writer.bot.daily_messages_per_person
+    if limit is None or writer.channel == Channel.CONSOLE:
+        return False
+    written = _today(writer.bot).filter(Q(user=writer, author=None) | Q(author=writer), kind=Kind.MESSAGE)
+    return written.exclude(state=Turn.State.FAILED).count() >= limit
+
+
+def _today(bot: BotConfig) -> QuerySet[Turn]:
+    return bot.turns.filter(created_at__gte=bot.now().replace(hour=0, minute=0, second=0, microsecond=0))

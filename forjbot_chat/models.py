@@ -16,6 +16,13 @@ class Turn(models.Model):
         DONE = "done", _("Done")
         FAILED = "failed", _("Failed")
 
+    class Kind(models.TextChoices):
+        MESSAGE = "message", _("Message")
+        COMMAND = "command", _("Command")
+        TOO_LONG = "too_long", _("Too long")
+        OVER_MESSAGES = "over_messages", _("Over the person's daily limit")
+        OVER_TOKENS = "over_tokens", _("Over the bot's daily limit")
+
     class Delivery(models.TextChoices):
         NONE = "none", _("Nothing to send")
         PENDING = "pending", _("Waiting to be sent")
@@ -28,6 +35,7 @@ class Turn(models.Model):
         EndUser, models.CASCADE, null=True, blank=True, related_name="group_turns", help_text="Who wrote, in a group."
     )
     channel = models.CharField(_("channel"), max_length=20)
+    kind = models.CharField(_("kind"), max_length=15, choices=Kind, default=Kind.MESSAGE)
     inline = models.BooleanField(default=False, help_text="Its caller waits for the reply, so workers leave it alone.")
     dedupe_key = models.CharField(max_length=255, blank=True)
     payload = models.JSONField(default=dict, blank=True, help_text="What the channel needs in order to reply.")
@@ -37,6 +45,7 @@ class Turn(models.Model):
     created_at = models.DateTimeField(_("received"), default=timezone.now)
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.QUEUED)
+    due_at = models.DateTimeField(default=timezone.now, help_text="A worker waits until then for the rest of a burst.")
     attempts = models.PositiveSmallIntegerField(_("attempts"), default=0)
     lease = models.UUIDField(null=True, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -65,6 +74,7 @@ class Turn(models.Model):
         indexes = [
             models.Index(fields=["bot", "-created_at"], name="turn_recent_first"),
             models.Index(fields=["user", "id"], condition=Q(state__in=["queued", "running"]), name="turn_unfinished"),
+            models.Index(fields=["bot"], condition=Q(delivery="pending"), name="turn_undelivered"),
             models.Index(fields=["created_at"], condition=Q(trace__isnull=False), name="turn_with_trace"),
         ]
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -19,7 +20,7 @@ from forjbot_chat.commit import commit, commit_failure
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.handoff.pause import is_paused
 from forjbot_chat.models import UNFINISHED, Turn
-from forjbot_chat.turn import decide
+from forjbot_chat.turn import decide, log_done
 from forjbot_core.log_context import working_on_turn
 from forjbot_core.people import ensure_person
 from forjbot_core.text import Phrase
@@ -40,11 +41,11 @@ def answer_next(person_id: int) -> None:
     exchange = take_burst(person_id)
     if not exchange:
         return
-    with leases.keeping_alive(exchange.turn), working_on_turn(exchange.turn.pk):
-        # Committing changes the turn in memory, even if the transaction is then rolled back.
-        claimed = Exchange([Turn(pk=exchange.turn.pk, user=exchange.person, lease=exchange.turn.lease)])
+    claimed = copy(exchange.turn)  # a commit changes the turn in memory, even if it is then rolled back
+    with leases.keeping_alive(claimed), working_on_turn(claimed.pk):
         try:
             _answer(exchange)
+            log_done(exchange.turn)
         except leases.LeaseLost:
             logger.info("The turn is no longer this worker's.")
         except Exception as error:

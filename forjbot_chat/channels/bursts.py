@@ -12,6 +12,7 @@ from forjbot_chat import leases
 from forjbot_chat.exchange import Exchange
 from forjbot_chat.models import UNFINISHED, Turn
 from forjbot_core.models import EndUser
+from memory.locks import lock_person
 
 _MOST_MESSAGES = 50
 
@@ -44,14 +45,13 @@ def take_burst(person_id: int) -> Exchange | None:
     return Exchange(burst) if leases.claim(burst[0], ahead_of=[turn.pk for turn in waiting]) else None
 
 
-def put_back(exchange: Exchange, wait: timedelta, *, attempt_counts: bool) -> int:
+def put_back(turn: Turn, wait: timedelta, *, attempt_counts: bool) -> int:
     with transaction.atomic():
-        if not EndUser.objects.filter(pk=exchange.person.pk).select_for_update(no_key=True).values("pk"):
-            return 0
-        freed = Turn.objects.filter(pk=exchange.turn.pk, state=Turn.State.RUNNING, lease=exchange.turn.lease).update(
+        lock_person(turn.user_id)
+        freed = Turn.objects.filter(pk=turn.pk, state=Turn.State.RUNNING, lease=turn.lease).update(
             state=Turn.State.QUEUED, lease=None, lease_until=None, attempts=F("attempts") - int(not attempt_counts)
         )
-        return send_to_back(exchange.person.pk, wait) if freed else 0
+        return send_to_back(turn.user_id, wait) if freed else 0
 
 
 def send_to_back(person_id: int, wait: timedelta = timedelta()) -> int:

@@ -16,6 +16,7 @@ from forjbot_chat.channels.models import Outgoing
 from forjbot_chat.channels.outages import is_outage, patiently
 from forjbot_chat.channels.transports import TRANSPORTS
 from forjbot_chat.models import Turn
+from memory.locks import lock_person
 
 logger = logging.getLogger(__name__)
 
@@ -68,8 +69,14 @@ def _send_remaining_parts(message: Outgoing, held: QuerySet[Outgoing]) -> bool:
 
 @transaction.atomic
 def _finish(message: Outgoing, held: QuerySet[Outgoing]) -> int:
-    Turn.objects.filter(pk=message.turn_id).update(delivery=Turn.Delivery.SENT)
+    _mark_turn(message, Turn.Delivery.SENT)
     return held.delete()[0]
+
+
+def _mark_turn(message: Outgoing, delivery: Turn.Delivery) -> None:
+    # The person first, as erasure does, or the two could each wait for the other.
+    if message.turn_id and message.user_id and lock_person(message.user_id):
+        Turn.objects.filter(pk=message.turn_id, outgoing__lease=message.lease).update(delivery=delivery)
 
 
 def _as_send_error(error: Exception) -> SendError:
@@ -93,5 +100,5 @@ def _record_failure(message: Outgoing, held: QuerySet[Outgoing], error: SendErro
     logger.warning("A message of bot %s was not delivered: %s", message.bot.slug, error)
     if message.kind == Outgoing.Kind.FAREWELL:
         return held.delete()[0]  # the address must not stay
-    Turn.objects.filter(pk=message.turn_id, outgoing__lease=message.lease).update(delivery=Turn.Delivery.FAILED)
+    _mark_turn(message, Turn.Delivery.FAILED)
     return held.update(state=Outgoing.State.FAILED, **freed)

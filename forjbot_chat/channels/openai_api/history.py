@@ -21,8 +21,9 @@ _A_RETRY_COMES_WITHIN = timedelta(minutes=10)
 _CLEARING_COMMANDS = ("reset", "forget")
 
 
-def store_unseen(person: EndUser, earlier: Sequence[ChatMessage]) -> None:
+def store_unseen(earlier: Sequence[ChatMessage], turn: Turn) -> None:
     """Messages have no ids, so they are counted: a third "yes" is new if two are stored."""
+    person = turn.user
     messages = _worth_storing(earlier, person.bot.max_message_chars)
     if not messages:
         return
@@ -36,7 +37,7 @@ def store_unseen(person: EndUser, earlier: Sequence[ChatMessage]) -> None:
             stored[message.role, message.text] -= 1
             # What follows a message that we have is our own reply, even if the client cut or reworded it.
             if not seen and not (message.role == "assistant" and answers_seen_question):
-                unseen.append(NewMessage(message.role, message.text))
+                unseen.append(NewMessage(message.role, message.text, at=turn.created_at))
             answers_seen_question = seen and message.role == "user"
         if unseen:
             append_messages(person, unseen)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 
 from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
@@ -48,7 +49,7 @@ def chat_completions(request: HttpRequest, user: str = "") -> HttpResponseBase:
             message_id=message_id,
             on_text=on_text,
             caller_instructions=body.instructions,
-            once_admitted=lambda: store_unseen(person, earlier),
+            before_answering=partial(store_unseen, earlier),
         )
 
     if not body.stream:

@@ -6,17 +6,20 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
+from forjbot_chat.channels.telegram.connect import keep_token
+from forjbot_core.errors import InputError
 from forjbot_core.models import ApiKey, BotConfig, Language
 
 
 class Command(BaseCommand):
-    help = "Create a bot and print its API key. Contacts no one."
+    help = "Create a bot and print its API key and Telegram webhook secret. Contacts no one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the bot's name in API addresses")
         parser.add_argument("--name", help="the name that people see (default: the slug)")
         parser.add_argument("--language", choices=Language.values, default=Language.ENGLISH.value)
         parser.add_argument("--time-zone", default="UTC", help="such as Europe/Moscow")
+        parser.add_argument("--telegram-token", default="", help="answer updates that are posted to the webhook")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, slug: str, **options: Any) -> None:
@@ -30,6 +33,11 @@ class Command(BaseCommand):
             raise CommandError("; ".join(problems)) from None
         with transaction.atomic():
             bot.save()
-            created = {"slug": slug, "api_key": ApiKey(bot=bot, name="createbot").issue()}
+            try:
+                telegram = keep_token(bot, options["telegram_token"])
+            except InputError as error:
+                raise CommandError(f"--telegram-token: {error}") from None
+            api_key = ApiKey(bot=bot, name="createbot").issue()
+        created = {"slug": slug, "api_key": api_key, "webhook_secret": telegram.webhook_secret}
         lines = (f"{name}: {value}" for name, value in created.items())
         self.stdout.write(json.dumps(created) if options["json"] else "\n".join(lines))
