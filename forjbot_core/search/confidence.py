@@ -51,8 +51,7 @@ def _is_named(code: Code, matches: WordMatches) -> bool:
 def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[Any]) -> list[bool]:
     """Whether each row matches. `positions` are the rows' places in the arrays of `legs`."""
     ids = legs.ids[positions]
-    unrelated, related = legs.cosine_scale or (0.0, 1.0)
-    closeness = (legs.cosines[positions] - unrelated) / max(related - unrelated, 1e-6)
+    closeness = legs.closeness[positions]
     if not query.has_subject:
         # "Who are you?" has only stop words, yet a list of common questions may hold that very one.
         return ((closeness >= CLOSENESS_WITHOUT_TERMS) & query.is_stop_word_question).tolist()

@@ -28,6 +28,7 @@ class Hit(Generic[Row]):
     vector_rank: int | None
     cosine: float | None
     relevant: bool = False  # it really matches, and is not just the nearest there is
+    closeness: float | None = None  # the cosine on the model's scale: 0 for unrelated texts, 1 for a typical answer
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def hybrid_search(
             vector_rank=int(vector_ranks[at]) or None,
             cosine=float(legs.cosines[at]) if vector_ranks[at] else None,
             relevant=matches,
+            closeness=float(legs.closeness[at]) if vector_ranks[at] else None,
         )
         for at, row, matches in zip(best, rows, relevant, strict=True)
     ]

@@ -1,6 +1,7 @@
 """Both legs' scores for the same rows, before fusion."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,12 @@ class LegScores:
     degraded: list[str]
     matches: WordMatches
     cosine_scale: tuple[float, float] | None  # the model's usual cosines for unrelated and for related texts
+
+    @cached_property
+    def closeness(self) -> Scores:
+        """The cosines on the model's own scale: 0 for unrelated texts, 1 for a typical answer."""
+        unrelated, related = self.cosine_scale or (0.0, 1.0)
+        return (self.cosines - unrelated) / max(related - unrelated, 1e-6)
 
     def by_id(self) -> dict[int, tuple[float, float]]:
         """The standardised (words, vectors) scores."""

@@ -7,11 +7,16 @@ from forjbot_core.search.scope import run_sql
 
 CACHE_SIZE = 100_000
 
-# The `russian` dictionary serves Cyrillic words. A Latin word may be English or Portuguese, so it passes through both
-# stemmers, and a stop word of either is dropped.
+# The Russian stemmer is repeated, since one pass leaves forms apart: диван gives дива, and дивана gives диван.
+# A Latin word may be English or Portuguese, so it passes through both stemmers, and a stop word of either is dropped.
 STEM = """
 SELECT CASE
-    WHEN word ~ '^[а-я]' THEN (ts_lexize('russian_stem', word))[1]
+    WHEN word ~ '^[а-я]' THEN (
+        SELECT CASE WHEN length(thrice) >= 3 THEN thrice WHEN length(twice) >= 3 THEN twice ELSE once END
+        FROM unnest(ts_lexize('russian_stem', word)) once
+        LEFT JOIN unnest(ts_lexize('russian_stem', once)) twice ON true
+        LEFT JOIN unnest(ts_lexize('russian_stem', twice)) thrice ON true
+    )
     WHEN ts_lexize('english_stem', word) = '{}' OR ts_lexize('portuguese_stem', accented) = '{}' THEN NULL
     WHEN accented <> word THEN (ts_lexize('portuguese_stem', accented))[1]
     ELSE coalesce((ts_lexize('portuguese_stem', (ts_lexize('english_stem', plural))[1]))[1], word)
