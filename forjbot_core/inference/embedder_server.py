@@ -44,10 +44,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (OSError, OverflowError) as error:
         log.error("The embedder cannot listen on %s:%s: %s", options.host, options.port, error)
         return 2
+    if not server.key and options.host not in {"127.0.0.1", "::1", "localhost"}:
+        log.warning("Anyone who can reach this port can use the embedder: set FORJBOT_EMBEDDER_KEY")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with server, suppress(KeyboardInterrupt):
         _serve(server, canonical_setting(embedder_setting()), private=not options.port)
-    return 0
+    os._exit(0)  # a normal exit would wait for a download's threads, or abort in one that is inside the model
 
 
 def _serve(server: TeiServer, setting: str, private: bool) -> None:
@@ -93,7 +95,4 @@ def load_until_ready(server: TeiServer, setting: str, note: Callable[[str | None
 
 
 if __name__ == "__main__":
-    status = main()
-    sys.stderr.flush()
-    # A normal exit would wait for a download's threads, or abort in one that is inside the model.
-    os._exit(status)
+    sys.exit(main())

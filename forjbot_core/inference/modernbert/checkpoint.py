@@ -1,6 +1,8 @@
 """Reads a sentence-transformers folder, if it holds exactly the architecture that graph.py builds."""
 
 import json
+import threading
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from forjbot_core.inference.embedder_types import MAX_TOKENS, Vectors
 
 _STORAGE = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+_TOKEN_TABLE = "embeddings.tok_embeddings.weight"
 
 
 class UnsupportedModel(Exception):
@@ -28,16 +31,27 @@ class Checkpoint:
         self.folder = folder
         try:
             self._read_settings()
-            self._map_weights()
+            self._open_weights()
         except (OSError, ValueError, KeyError, TypeError, IndexError) as error:
             raise UnsupportedModel(f"its files are laid out differently ({error!r})") from error
 
     def weight(self, name: str) -> Vectors:
-        return _as_float32(self._tensors[f"{name}.weight"])
+        entry = self._tensors[f"{name}.weight"]
+        start, end = entry["data_offsets"]
+        return _as_float32(self._read(start, end - start), entry["dtype"]).reshape(entry["shape"])
 
     def token_vectors(self, ids: NDArray[np.int64]) -> Vectors:
-        # Two thirds of the model is this table. It stays on disk, and only the rows in use are paged in.
-        return _as_float32(self._tensors["embeddings.tok_embeddings.weight"][ids])
+        # Two thirds of the model is this table. Read by the row, it never counts toward the process's memory.
+        entry = self._tensors[_TOKEN_TABLE]
+        start, end = entry["data_offsets"]
+        size = (end - start) // entry["shape"][0]
+        rows = b"".join(self._read(start + token * size, size) for token in ids.tolist())
+        return _as_float32(rows, entry["dtype"]).reshape(len(ids), self.width)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        with self._reading:
+            self._file.seek(self._data_start + offset)
+            return self._file.read(size)
 
     def _json(self, name: str) -> Any:
         return json.loads((self.folder / name).read_text(encoding="utf-8"))
@@ -66,20 +80,17 @@ class Checkpoint:
         self.window = int(config["local_attention"]) // 2
         self.layers = [_layer(config, index) for index in range(config["num_hidden_layers"])]
 
-    def _map_weights(self) -> None:
-        # safetensors' own reader copies whole tensors, and needs torch for bfloat16.
-        data = np.memmap(self.folder / "model.safetensors", np.uint8, "r")
-        start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-        header = json.loads(data[8:start].tobytes())
-        header.pop("__metadata__", None)
-        self._tensors = {
-            name: np.asarray(data[start:][slice(*entry["data_offsets"])])
-            .view(_STORAGE[entry["dtype"]])
-            .reshape(entry["shape"])
-            for name, entry in header.items()
-        }
-        _require("embeddings.tok_embeddings.weight" in header, "its weights are named differently")
-        _require(not any(name.endswith(".bias") for name in header), "it has biases")
+    def _open_weights(self) -> None:
+        # safetensors' own reader maps the whole file, and needs torch for bfloat16.
+        self._file = (self.folder / "model.safetensors").open("rb", buffering=0)
+        weakref.finalize(self, self._file.close)
+        self._reading = threading.Lock()
+        header_size = int.from_bytes(self._file.read(8), "little")
+        _require(header_size < 10**8, "its weights are not in safetensors' format")
+        self._tensors = json.loads(self._file.read(header_size))
+        self._data_start = 8 + header_size
+        _require(_TOKEN_TABLE in self._tensors, "its weights are named differently")
+        _require(not any(name.endswith(".bias") for name in self._tensors), "it has biases")
 
 
 def _layer(config: dict[str, Any], index: int) -> Layer:
@@ -100,7 +111,8 @@ def _require(condition: bool, otherwise: str) -> None:
         raise UnsupportedModel(otherwise)
 
 
-def _as_float32(stored: NDArray[Any]) -> Vectors:
-    if stored.dtype == np.uint16:  # bfloat16 is the upper half of a float32
+def _as_float32(data: bytes, storage: str) -> Vectors:
+    stored = np.frombuffer(data, _STORAGE[storage])
+    if storage == "BF16":  # the upper half of a float32
         return (stored.astype(np.uint32) << 16).view(np.float32)
     return stored.astype(np.float32)
