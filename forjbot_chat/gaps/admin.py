@@ -1,0 +1,188 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from forjbot_chat.gaps.answering import answer_gap, set_dismissed
+from forjbot_chat.gaps.grouping import merge_gaps, split_off
+from forjbot_chat.gaps.models import Gap, GapState, Question
+from forjbot_core.console import BotScopedAdmin
+from forjbot_core.errors import InputError
+from forjbot_core.search.courtesy import without_courtesy
+from knowledge.files.record import MAX_TITLE
+from knowledge.models import Suggestion
+from knowledge.projects import visible_projects
+from knowledge.suggestions import approve_suggestion
+
+_RECENT_WORDINGS = 30
+_STATE_COLOURS = {GapState.OPEN: "warning", GapState.IN_REVIEW: "info", GapState.ANSWERED: "success"}
+
+
+class StateFilter(admin.SimpleListFilter):
+    """Shows what needs an answer until another state is chosen."""
+
+    title = _("state")
+    parameter_name = "state"
+
+    def value(self) -> str:
+        return super().value() or GapState.OPEN
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [*GapState.choices, ("all", _("All"))]
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        return iter(list(super().choices(changelist))[1:])
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
+        return queryset if self.value() == "all" else queryset.in_state(self.value())
+
+
+class AnswerForm(forms.Form):
+    question = forms.CharField(
+        label=_("Question"),
+        max_length=MAX_TITLE,
+        widget=UnfoldAdminTextInputWidget,
+        help_text=_("Word it as people would ask, without personal details: anyone who writes to the bot may see it."),
+    )
+    answer = forms.CharField(label=_("Answer"), widget=UnfoldAdminTextareaWidget(attrs={"rows": 5}))
+    project = forms.ChoiceField(label=_("Project"), widget=UnfoldAdminSelectWidget)
+
+    def __init__(self, data: Any, gap: Any) -> None:
+        initial = {"question": (without_courtesy(gap.title) or gap.title)[:MAX_TITLE]}
+        if gap.suggestion:  # a rejected one, to be put right
+            initial = {"question": gap.suggestion.title, "answer": gap.suggestion.body}
+        super().__init__(data, initial=initial)
+        self.projects = list(gap.bot.knowledge_projects.values_list("slug", "name"))
+        choice: Any = self.fields["project"]
+        choice.choices = self.projects
+        if len(self.projects) < 2:
+            del self.fields["project"]
+
+
+@admin.register(Gap)
+class GapAdmin(BotScopedAdmin):
+    list_display = ["question", "asked", "by_people", "latest", "state_label", "bot"]
+    list_filter = [StateFilter]
+    list_select_related = ["bot"]
+    search_fields = ["questions__text"]
+    actions = ["merge", "dismiss", "reopen"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        gaps: Any = super().get_queryset(request)
+        return gaps.described().order_by("-times", "-pk")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if not search_term:
+            return queryset, False
+        return queryset.filter(pk__in=Question.objects.filter(text__icontains=search_term).values("gap")), False
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        may_change = self.has_change_permission(request)
+        if not self.has_view_permission(request) or (request.method == "POST" and not may_change):
+            raise PermissionDenied
+        gap = self.get_object(request, object_id)
+        if gap is None:
+            return self._gone(request)
+        action = request.POST.get("action")
+        form = AnswerForm(request.POST if action in ("suggest", "publish") else None, gap)
+        if action and (not form.is_bound or form.is_valid()):
+            try:
+                return self._act(request, gap, action, form)
+            except InputError as error:
+                self.message_user(request, str(error), messages.ERROR)
+                gap = self.get_object(request, object_id) or gap
+        context = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "title": _("Unanswered question"),
+            "gap": gap,
+            "state": GapState(gap.state).label,
+            "form": form,
+            "may_change": may_change,
+            "may_approve": self._may_approve(request, gap),
+            "wordings": gap.questions.select_related("user", "turn").defer("turn__trace").order_by("-pk")[:_RECENT_WORDINGS],
+        }
+        return TemplateResponse(request, "gaps/gap.html", context)
+
+    def _gone(self, request: HttpRequest) -> HttpResponse:
+        self.message_user(request, _("That question is gone, or was joined to a similar one."), messages.WARNING)
+        return redirect("admin:gaps_gap_changelist")
+
+    def _act(self, request: HttpRequest, gap: Gap, action: str, form: AnswerForm) -> HttpResponse:
+        if action in ("publish", "approve") and not self._may_approve(request, gap):
+            raise PermissionDenied
+        if action in ("suggest", "publish"):
+            data, by = form.cleaned_data, request.user.get_username()
+            gap.suggestion = answer_gap(gap, data["question"], data["answer"], by=by, project_slug=data.get("project", ""))
+        if action in ("publish", "approve") and gap.suggestion:
+            self._approve(request, gap.suggestion)
+        elif action == "suggest":
+            self.message_user(request, _("The answer was sent for review. The bot will use it once it is approved."))
+        elif action in ("dismiss", "reopen"):
+            set_dismissed(Gap.objects.filter(pk=gap.pk), action == "dismiss")
+        else:
+            question_id = action.removeprefix("split-")
+            split_off(get_object_or_404(gap.questions, pk=question_id if question_id.isdecimal() else 0))
+            return redirect(request.path)
+        return redirect("admin:gaps_gap_changelist")
+
+    def _may_approve(self, request: HttpRequest, gap: Gap) -> bool:
+        """A bot with no project is about to get one, which its members will share."""
+        linked, own = gap.bot.knowledge_projects.all(), visible_projects(request.user)
+        return request.user.has_perm("knowledge.review_suggestion") and (not linked or any(p in own for p in linked))
+
+    def _approve(self, request: HttpRequest, suggestion: Suggestion) -> None:
+        if not visible_projects(request.user).filter(pk=suggestion.project_id).exists():
+            raise InputError(_("The answer awaits review: only a member of its project can approve it."))
+        approve_suggestion(suggestion, by=request.user.get_username())
+        self.message_user(request, _("Approved. The bot now answers from it."))
+
+    @admin.action(description=_("Merge into one question"), permissions=["change"])
+    def merge(self, request: HttpRequest, queryset: QuerySet[Gap]) -> None:
+        try:
+            merge_gaps(list(queryset.values_list("pk", flat=True)))
+        except InputError as error:
+            self.message_user(request, str(error), messages.ERROR)
+
+    @admin.action(description=_("Dismiss"), permissions=["change"])
+    def dismiss(self, request: HttpRequest, queryset: QuerySet[Gap]) -> None:
+        self.message_user(request, _("Dismissed: %(count)d.") % {"count": set_dismissed(queryset, True)})
+
+    @admin.action(description=_("Bring back"), permissions=["change"])
+    def reopen(self, request: HttpRequest, queryset: QuerySet[Gap]) -> None:
+        self.message_user(request, _("Brought back: %(count)d.") % {"count": set_dismissed(queryset, False)})
+
+    @display(description=_("question"))
+    def question(self, gap: Any) -> str:
+        return Truncator(gap.title).chars(120)
+
+    @display(description=_("times asked"), ordering="times")
+    def asked(self, gap: Any) -> int:
+        return gap.times
+
+    @display(description=_("people"), ordering="people")
+    def by_people(self, gap: Any) -> int:
+        return gap.people
+
+    @display(description=_("last asked"), ordering="last_asked")
+    def latest(self, gap: Any) -> Any:
+        return gap.last_asked
+
+    @display(description=_("state"), label=_STATE_COLOURS)
+    def state_label(self, gap: Any) -> tuple[str, str]:
+        return gap.state, GapState(gap.state).label

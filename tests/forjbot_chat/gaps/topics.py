@@ -1,0 +1,26 @@
+"""Questions to a shop, one list for each answer that they need. Model-written and model-labelled."""
+
+TOPICS = [
+    ["Есть ли у вас рассрочка?", "Можно купить в рассрочку?", "а рассрочку даёте?", "Do you offer instalment plans?"],
+    ["Сколько стоит доставка?", "какая цена доставки", "Почём доставка?", "Quanto custa a entrega?"],
+    ["Сколько стоит установка?", "Какая стоимость установки?", "Почём монтаж?"],
+    ["Есть доставка в Казань?", "В Казань доставляете?", "Do you deliver to Kazan?"],
+    ["Есть доставка в Омск?", "Вы доставляете в Омск?"],
+    ["Вы работаете в воскресенье?", "В воскресенье магазин открыт?", "Are you open on Sundays?"],
+    ["Как вернуть товар?", "Можно ли оформить возврат товара?", "How do I return an item?", "Como devolver um produto?"],
+    ["Вы продаёте генераторы?", "Генераторы есть в наличии?", "Do you sell generators?", "Vocês vendem geradores?"],
+    ["Вы продаёте газонокосилки?", "Нужна газонокосилка", "Do you sell lawn mowers?"],
+    ["Сколько стоит XZ-900?", "цена xz900"],
+    ["Сколько стоит XZ-950?"],
+    ["Is there parking at the store?", "Where can I park my car?", "Do you have parking?", "Tem estacionamento?"],
+    ["Do you have a student discount?", "Are there discounts for students?", "Tem desconto para estudantes?"],
+    ["Do you have a senior discount?", "Any discount for pensioners?"],
+    ["Can I pay with crypto?", "Do you accept cryptocurrency?", "Do you take bitcoin?"],
+    ["Can I pay with PayPal?", "Do you accept PayPal?"],
+    ["Are you hiring?", "Do you have any job openings?", "У вас есть вакансии?"],
+    ["Vocês emitem nota fiscal?", "Preciso de nota fiscal", "Vem com nota fiscal?"],
+    ["Qual é o prazo de entrega?", "Quanto tempo demora a entrega?", "How long does delivery take?"],
+    ["Onde fica a loja?", "Qual é o endereço da loja?", "Where is your store?", "Где находится ваш магазин?"],
+    ["Vocês consertam bombas?", "Fazem conserto de bomba?", "Do you repair pumps?"],
+    ["Vocês alugam bombas?", "Quero alugar uma bomba", "Can I rent a pump?"],
+]
