@@ -1,8 +1,42 @@
-"""What every committed turn sets off, with or without a model."""
+"""What every committed turn sets off, with or without a model. An ordinary message costs no query here."""
 
+from functools import partial
+
+from crm.given import shared_contact, typed_contacts
+from crm.leads import LeadDetails, record_lead
 from forjbot_chat.exchange import Exchange, Outcome
-from memory.models import Message
+from forjbot_chat.gaps.grouping import record_question
+from forjbot_chat.models import Turn
+from forjbot_chat.notifications.sending import notify
+from forjbot_core.models import Channel, EndUser
+from memory.models import Message, Role
 
 
 def follow_through(exchange: Exchange, outcome: Outcome, incoming: list[Message]) -> None:
     """Runs inside the turn's commit."""
+    person = exchange.person
+    if outcome.joins_history and person.is_profiled and exchange.bot.tool_save_lead:
+        for turn in exchange.turns:
+            if details := _contacts_in(exchange, turn):
+                keep_lead(person, details)
+    if outcome.unanswered and person.channel != Channel.CONSOLE:
+        record_question(exchange, outcome)
+
+
+def keep_lead(person: EndUser, details: LeadDetails) -> None:
+    lead, created = record_lead(person, details)
+    if created:
+        notify(lead)
+
+
+def _contacts_in(exchange: Exchange, turn: Turn) -> LeadDetails:
+    if card := turn.payload.get("contact"):
+        return shared_contact(exchange.bot, card["phone"], card["name"], own=card["own"])
+    if turn.forwarded:
+        return LeadDetails()
+    return typed_contacts(exchange.bot, turn.text, partial(_last_told, exchange.person, turn))
+
+
+def _last_told(person: EndUser, turn: Turn) -> str:
+    told = person.messages.filter(at__lt=turn.created_at).exclude(role=Role.USER).order_by("-at", "-id")
+    return told.values_list("text", flat=True).first() or ""

@@ -1,0 +1,100 @@
+from datetime import datetime
+from typing import Any
+
+from ninja import Field, Query, Router, Schema, Status
+
+from crm.paging import Page
+from forjbot_chat.handoff.inbox import open_chats
+from forjbot_chat.handoff.models import Handoff
+from forjbot_chat.handoff.pause import pause_bot, resume_bot
+from forjbot_chat.handoff.replies import LONGEST_REPLY_ID, operator_replies, reply_as_operator
+from forjbot_core.auth import BotRequest
+from forjbot_core.models import EndUser
+from forjbot_core.people import person_or_404
+from memory.models import Message
+
+router = Router(tags=["handoff"])
+
+_REPLIES_A_PAGE = 100
+
+
+class HandoffOut(Schema):
+    user: str = Field(validation_alias="user.public_id")
+    source: Handoff.Source
+    reason: str
+    opened_at: datetime
+    replied_at: datetime | None
+    awaits_reply: bool
+
+
+class HandoffList(Schema):
+    items: list[HandoffOut]
+    count: int
+
+
+class ReplyOut(Schema):
+    id: int
+    operator: str = Field(validation_alias="speaker")
+    text: str
+    at: datetime
+
+
+class ChatState(Schema):
+    paused: bool
+    handoff: HandoffOut | None
+    replies: list[ReplyOut] = Field(description="Oldest first, 100 at most. Pass the last id as `after`.")
+
+
+class PauseIn(Schema):
+    reason: str = Field("", max_length=500)
+
+
+class ReplyIn(Schema):
+    model_config = {"coerce_numbers_to_str": True}
+
+    text: str
+    operator: str = Field("", max_length=200, description="The name to keep in the history.")
+    id: str = Field("", max_length=LONGEST_REPLY_ID, description="Your id for this reply: a repeat is sent once.")
+
+
+def _current(person: EndUser) -> Handoff | None:
+    return open_chats(person.handoffs.all()).first()
+
+
+@router.get("/handoffs", response=HandoffList)
+def list_handoffs(request: BotRequest, page: Query[Page]) -> dict[str, Any]:
+    """The chats in which the bot is paused. Those that await a reply come first."""
+    chats = open_chats(request.auth.handoffs.all())
+    return {"items": page.of(chats), "count": chats.count()}
+
+
+@router.get("/users/{user}/handoff", response=ChatState)
+def read_handoff(request: BotRequest, user: str, after: int = 0) -> dict[str, Any]:
+    """Poll this for an operator's replies while `paused` is true."""
+    person = person_or_404(request.auth, user)
+    # Read in this order, so that a caller who stops polling at `paused: false` has had every reply.
+    handoff = _current(person)
+    replies = list(operator_replies(person).filter(pk__gt=after)[:_REPLIES_A_PAGE])
+    return {"paused": handoff is not None, "handoff": handoff, "replies": replies}
+
+
+@router.post("/users/{user}/handoff", response=HandoffOut)
+def pause(request: BotRequest, user: str, body: PauseIn = PauseIn()) -> Handoff | None:  # noqa: B008
+    """Pause the bot in this chat, and notify the operators."""
+    person = person_or_404(request.auth, user)
+    pause_bot(person, Handoff.Source.API, body.reason)
+    return _current(person)
+
+
+@router.post("/users/{user}/handoff/replies", response={201: ReplyOut})
+def reply(request: BotRequest, user: str, body: ReplyIn) -> Status[Message]:
+    """Reply as an operator. This pauses the bot, if it is not paused yet."""
+    person = person_or_404(request.auth, user)
+    return Status(201, reply_as_operator(person, body.text, name=body.operator, reply_id=body.id))
+
+
+@router.delete("/users/{user}/handoff", response={204: None})
+def resume(request: BotRequest, user: str) -> Status[None]:
+    """Hand the chat back to the bot."""
+    resume_bot(person_or_404(request.auth, user))
+    return Status(204, None)
