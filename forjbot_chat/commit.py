@@ -28,7 +28,7 @@ def commit(exchange: Exchange, outcome: Outcome) -> Turn:
     _lock(exchange)
     if outcome.erases_person:
         return _erase(exchange, outcome)
-    if outcome.joins_history and is_paused(exchange.person):
+    if outcome.joins_history and is_paused(exchange.person, since=exchange.turns[-1].created_at):
         outcome = replace(Outcome(), degraded=[_OPERATOR_HAS_THE_CHAT], trace=outcome.trace)
 
     incoming = _store_messages(exchange, outcome) if outcome.joins_history else []

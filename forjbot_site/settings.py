@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "forjbot_chat",
     "forjbot_chat.gaps",
     "forjbot_chat.handoff",
+    "forjbot_chat.notifications",
     "forjbot_chat.channels",
     "forjbot_chat.people",
 ]

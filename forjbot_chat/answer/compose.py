@@ -9,6 +9,8 @@ from forjbot_chat.answer.tool_loop import prompt_budget, run_model
 from forjbot_chat.answer.without_model import answer_without_model
 from forjbot_chat.answer.wording import content_stems, small_talk
 from forjbot_chat.exchange import Exchange, Outcome
+from forjbot_chat.gaps.judging import is_gap
+from forjbot_chat.handoff.commands import hand_over_if_asked
 from forjbot_chat.tools import tools_of
 from forjbot_chat.tools.base import ToolContext
 from forjbot_core.inference.chat import ChatClient, ChatError
@@ -53,11 +55,12 @@ def compose_answer(exchange: Exchange) -> Outcome:
             outcome.trace |= _ask_model(model, exchange, window, query, retrieved, outcome, clock)
         else:
             outcome.degraded.append(_NO_MODEL)
-    if not outcome.reply:
+    if not outcome.reply and not hand_over_if_asked(exchange, outcome):
         answer_without_model(exchange, retrieved, outcome)
     if outcome.image_ids:  # a document may have gone while the model was writing
         outcome.image_ids = [image.pk for image in available_images(bot, outcome.image_ids)]
     outcome.unanswered = retrieved.searched and not outcome.sources and not small_talk(exchange.text)
+    outcome.unanswered = is_gap(exchange, outcome)
     return outcome
 
 

@@ -115,7 +115,9 @@ class GapAdmin(BotScopedAdmin):
             "form": form,
             "may_change": may_change,
             "may_approve": self._may_approve(request, gap),
-            "wordings": gap.questions.select_related("user", "turn").defer("turn__trace").order_by("-pk")[:_RECENT_WORDINGS],
+            "wordings": gap.questions.select_related("user", "turn")
+            .defer("turn__trace")
+            .order_by("-pk")[:_RECENT_WORDINGS],
         }
         return TemplateResponse(request, "gaps/gap.html", context)
 
@@ -128,7 +130,9 @@ class GapAdmin(BotScopedAdmin):
             raise PermissionDenied
         if action in ("suggest", "publish"):
             data, by = form.cleaned_data, request.user.get_username()
-            gap.suggestion = answer_gap(gap, data["question"], data["answer"], by=by, project_slug=data.get("project", ""))
+            gap.suggestion = answer_gap(
+                gap, data["question"], data["answer"], by=by, project_slug=data.get("project", "")
+            )
         if action in ("publish", "approve") and gap.suggestion:
             self._approve(request, gap.suggestion)
         elif action == "suggest":

@@ -71,7 +71,9 @@ class Question(Searchable):
     turn = models.OneToOneField(Turn, models.CASCADE, related_name="question")
     gap = models.ForeignKey(Gap, models.CASCADE, related_name="questions")
     text = models.TextField()
-    in_context = models.TextField(blank=True, help_text="A follow-up, together with the subject that it points back to.")
+    in_context = models.TextField(
+        blank=True, help_text="A follow-up, together with the subject that it points back to."
+    )
     asked_at = models.DateTimeField()
     awaits_grouping = models.BooleanField(default=True)
 

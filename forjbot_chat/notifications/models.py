@@ -15,7 +15,7 @@ from forjbot_core.encryption import EncryptedTextField
 from forjbot_core.models import BotConfig, EndUser
 from forjbot_core.models.bots import validate_http_url
 
-_TELEGRAM_CHAT = re.compile(r"-?[0-9]{1,19}|@[A-Za-z][A-Za-z0-9_]{3,31}")
+_TELEGRAM_CHAT = re.compile(r"-?[0-9]{1,19}(?::[0-9]{1,10})?|@[A-Za-z][A-Za-z0-9_]{3,31}")
 
 
 class Recipient(models.Model):

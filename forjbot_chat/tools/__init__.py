@@ -1,9 +1,12 @@
+from forjbot_chat.tools.adjust_metric import ADJUST_METRIC
 from forjbot_chat.tools.attach_document_image import ATTACH_DOCUMENT_IMAGE
 from forjbot_chat.tools.base import Tool
 from forjbot_chat.tools.memory_hint import MEMORY_HINT
+from forjbot_chat.tools.request_operator import REQUEST_OPERATOR
+from forjbot_chat.tools.save_lead import SAVE_LEAD
 from forjbot_core.models import BotConfig
 
-TOOLS = [MEMORY_HINT, ATTACH_DOCUMENT_IMAGE]
+TOOLS = [MEMORY_HINT, ATTACH_DOCUMENT_IMAGE, ADJUST_METRIC, SAVE_LEAD, REQUEST_OPERATOR]
 
 
 def tools_of(bot: BotConfig) -> list[Tool]:

@@ -11,7 +11,9 @@ def _adjust(context: ToolContext, arguments: dict[str, Any]) -> str:
     so_far = context.scratch.get("metric_delta", 0)
     adjustment = read_adjustment(arguments.get("metric_delta"), so_far)
     context.scratch["metric_delta"] = so_far + adjustment.delta
-    context.outcome.effects.append(lambda _: adjust_score(person, adjustment, reason if isinstance(reason, str) else ""))
+    context.outcome.effects.append(
+        lambda _: adjust_score(person, adjustment, reason if isinstance(reason, str) else "")
+    )
     return adjustment.note or "Done."
 
 

@@ -7,7 +7,9 @@ from forjbot_chat.tools.base import Tool, ToolContext
 
 def _request(context: ToolContext, arguments: dict[str, Any]) -> str:
     reason = arguments.get("reason")
-    notice = hand_over(context.exchange, context.outcome, Handoff.Source.MODEL, reason if isinstance(reason, str) else "")
+    notice = hand_over(
+        context.exchange, context.outcome, Handoff.Source.MODEL, reason if isinstance(reason, str) else ""
+    )
     return f"Tell the person: {notice}"
 
 
