@@ -37,6 +37,7 @@ def record_statements(person: EndUser, statements: Sequence[Statement]) -> list[
             settle(person, fact.subject, fact.key)
             facts.append(fact)
     if facts:
+        _end_stale_notes(person)
         relink(person)
     return facts
 
@@ -48,6 +49,17 @@ def drop_unsupported_evidence(person: EndUser, message: Message) -> None:
             evidence.delete()
             settle(person, evidence.fact.subject, evidence.fact.key)
             relink(person)
+
+
+def _end_stale_notes(person: EndUser) -> None:
+    """The bot's note "Lives in Kazan" ends with `city: Kazan`, if one message gave rise to both."""
+    notes = UserFact.objects.filter(user=person, key=NOTE, origin=UserFact.Origin.HINT, ended_at=None)
+    ended = Evidence.objects.filter(kind=Evidence.Kind.STATED, message__in=notes.values("source"))
+    for evidence in ended.exclude(fact__ended_at=None).exclude(fact__key=NOTE).select_related("fact"):
+        for note in notes.filter(source=evidence.message_id, stated_at__lt=evidence.fact.ended_at):
+            if stems(evidence.value) <= stems(note.value):
+                note.evidence.create(kind=Evidence.Kind.RETRACTED, value=note.value, at=evidence.fact.ended_at)
+                settle(person, note.subject, NOTE)
 
 
 def _record(person: EndUser, statement: Statement) -> UserFact | None:

@@ -90,7 +90,7 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
 
 def names(text: str) -> frozenset[str]:
     """The stems of words that are capitalised inside a sentence, or mix letters and digits."""
-    found = set()
+    found: set[str] = set()
     for sentence in sentences(text):
         for position, word in enumerate(WORD.findall(sentence)):
             is_code = any(map(str.isdigit, word)) and any(map(str.isalpha, word))

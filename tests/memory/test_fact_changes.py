@@ -109,6 +109,15 @@ def test_a_note_and_an_extraction_of_one_thing_are_one_fact(person, fake_llm, ru
     assert (fact.key, fact.importance, fact.quote) == ("pet", 5, CAT[0])
 
 
+def test_the_bots_note_ends_with_the_fact_that_it_repeats(person, fake_llm):
+    message = learn(fake_llm, person, *KAZAN)
+    save_note(person, "Живёт в Казани", message)
+    save_note(person, "Пишет коротко", message)
+    learn(fake_llm, person, *PERM, day=1)
+
+    assert profile(person) == ["city: Пермь", "Пишет коротко"]
+
+
 def test_an_edited_message_is_read_again(person, fake_llm, run_jobs):
     script(fake_llm, KAZAN[1], PERM[1])
     say(person, KAZAN[0], external_id="m1")
