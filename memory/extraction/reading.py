@@ -34,6 +34,13 @@ _OVER = re.compile(
     r"|no longer|any ?more|used to|sold|quit|gave up|died|passed away"
     r"|nao \w+ mais|ja nao|morava|trabalhava|vendi|larguei|parei de|morreu)\b"
 )
+_FOR_NOW = re.compile(r"\b(?:сегодня|вчера|сейчас|today|tonight|yesterday|right now|hoje|ontem|agora)\b")
+_WORKS_AT = re.compile(r"\b(?:работа\w+ (?:в|на)|work\w* (?:at|for)|trabalh\w+ (?:n[oa]|para [oa])) $")
+_LEADS_TO_A_JOB = re.compile(
+    r"^\W*(?:i |eu |an? )?$|\b(?:я|теперь|сейчас|работ\w+|професси\w+|должность|стала?|устроил\w+|тружусь"
+    r"|i'm|im|am|is|as|now|work\w*|job|became|been|sou|como|agora|virei|trabalh\w+|atuo|profissao)\b"
+)
+_ABOUT_A_THING = re.compile(r"\W*(?:the|it|it's|this|that|that's|there|это|этот|эта|тут|там|o|a|isso|ess[ea]|est[ea]) ")
 _STILL = re.compile(r"\b(?:теперь|сейчас|now|these days|agora|and|и)\b")
 _NONE_OF_IT = re.compile(r"\b(?:have|has|got|i'm) no\b|\S (?:нет|нету)\b")
 
@@ -86,6 +93,23 @@ class Mention:
     @property
     def is_wished(self) -> bool:
         return bool(_WISH.search(self.before)) and not self.is_possessed
+
+    @property
+    def is_passing(self) -> bool:
+        return bool(_FOR_NOW.search(self.clause))
+
+    @property
+    def is_workplace(self) -> bool:
+        return bool(_WORKS_AT.search(self.before))
+
+    @property
+    def can_be_a_job(self) -> bool:
+        return bool(_LEADS_TO_A_JOB.search(self.before))
+
+    @property
+    def is_about_a_thing(self) -> bool:
+        """As in "the link is broken"."""
+        return bool(_ABOUT_A_THING.match(self.clause)) and (_ME | _MINE).isdisjoint(words(self.clause))
 
     @property
     def is_negated(self) -> bool:

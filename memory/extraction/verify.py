@@ -11,7 +11,7 @@ from memory.extraction.reading import Mention
 from memory.extraction.reply import Claim
 from memory.facts.record import Statement
 from memory.language.dates import find_days, make_absolute
-from memory.language.keys import EVENT
+from memory.language.keys import EVENT, OTHER
 from memory.language.quotes import locate_quote
 from memory.language.relatives import PEOPLE, relative_named, relatives_in
 from memory.language.words import (
@@ -40,7 +40,8 @@ _SHAPES = {
     "phone": re.compile(r"(?:\d\D{0,2}){7}"),
     "email": re.compile(r"\S@\S"),
 }
-_SAID_BY_NEGATION = {"dislikes", "diet", "allergy", "health"}
+# Where small models file moods, complaints and whatever else they cannot place.
+_LOOSE_KEYS = {OTHER, "health", "likes", "dislikes", "hobby", "job"}
 _INTRODUCTIONS = {"family", "pet"}
 
 
@@ -90,8 +91,11 @@ def _verify(claim: Claim, passage: _Passage, message: Message, zone: ZoneInfo) -
     subject = _subject(claim, passage, mention, position)
     if subject is None or not _is_asserted(claim.key, value, mention, retracts):
         return None
+    key = "employer" if claim.key == "job" and mention.is_workplace and not value.islower() else claim.key
+    if key in _LOOSE_KEYS and not retracts and not subject and not _is_a_lasting_trait(key, mention):
+        return None
     statement = Statement(
-        key=claim.key,
+        key=key,
         value=value,
         at=message.at,
         origin=UserFact.Origin.EXTRACTED,
@@ -132,6 +136,12 @@ def _is_asserted(key: str, value: str, mention: Mention, retracts: bool) -> bool
         return False
     keeps_negation = not NEGATIONS.isdisjoint(words(value))
     return not mention.is_negated or keeps_negation or key == "dislikes"
+
+
+def _is_a_lasting_trait(key: str, mention: Mention) -> bool:
+    if key == "job":
+        return mention.can_be_a_job and not mention.is_about_a_thing
+    return not mention.is_passing and not mention.is_about_a_thing and (key != OTHER or mention.is_personal)
 
 
 def _subject(claim: Claim, passage: _Passage, mention: Mention, position: int) -> str | None:

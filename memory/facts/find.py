@@ -13,6 +13,7 @@ from memory.models import FactRelation, UserFact
 MOST_STANDING = 20
 MOST_RELEVANT = 6
 MOST_LINKED = 4
+_CLOSE_ENOUGH = 0.4
 _KEYS_THAT_AGE = ("age", "health")
 
 
@@ -39,8 +40,8 @@ def relevant_facts(person: EndUser, query: SearchQuery) -> RelevantFacts:
     if not query.has_subject:
         return RelevantFacts([], [])
     result = hybrid_search(current_facts(person), person.pk, query, limit=MOST_RELEVANT, fusion=person.bot.fusion)
-    # A fact is a few words long, so one shared word is a match, however much else the message says.
-    matched = [hit.row for hit in result.hits if hit.relevant or hit.word_rank]
+    # A fact is a few words long: one shared word is a match, and it is never as close as a passage that answers.
+    matched = [hit.row for hit in result.hits if hit.word_rank or (hit.closeness or 0) >= _CLOSE_ENOUGH]
     return RelevantFacts([*matched, *_linked_to(matched)], result.degraded)
 
 

@@ -32,7 +32,7 @@ def test_facts_are_found_by_meaning(person, real_embedder):
     embed_missing(UserFact)
 
     assert recall(person, "Where can I go cycling in the hills?").relevant_facts == ["hobby: mountain biking"]
-    assert recall(person, "What is the capital of Peru's neighbour Chile?").relevant_facts == []
+    assert recall(person, "How do I reset my password?").relevant_facts == []
 
 
 def test_recall_follows_links_one_hop_and_no_further(person):

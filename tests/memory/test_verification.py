@@ -48,6 +48,10 @@ def test_a_quote_may_differ_in_case_accents_and_punctuation_and_is_stored_as_wri
         ("Preciso de uma bicicleta", "owns", "bicicleta"),
         ("He lives in Rome", "city", "Rome"),
         ("I have a meeting", "event", "meeting"),
+        ("The link is broken", "dislikes", "link"),
+        ("I drive a Subaru", "job", "Subaru"),
+        ("I feel sleepy today", "health", "sleepy"),
+        ("The weather is awful", "other", "weather is awful"),
     ],
 )
 def test_what_the_sentence_does_not_assert_is_dropped(text, key, value):
@@ -58,6 +62,8 @@ def test_what_the_sentence_does_not_assert_is_dropped(text, key, value):
     ("text", "key", "value"),
     [
         ("Я бухгалтер, работаю в 1С", "tool", "1С"),
+        ("Carpenter", "job", "Carpenter"),
+        ("I teach chemistry", "job", "teach chemistry"),
         ("Нет, я врач", "job", "врач"),
         ("Мы с женой живём в Туле", "city", "Тула"),
         ("My wife and I live in Oslo", "city", "Oslo"),
@@ -85,6 +91,10 @@ def test_a_plain_statement_is_kept_in_the_persons_language(text, key, value):
 )
 def test_someone_elses_fact_is_theirs_whatever_the_model_says(text, value, about, subject):
     assert [statement.subject for statement in verified(text, "city", value, about=about)] == [subject]
+
+
+def test_a_workplace_does_not_supersede_the_profession():
+    assert verified("Sou soldador e trabalho na Vale", "job", "Vale")[0].key == "employer"
 
 
 def test_what_is_over_is_a_retraction_even_if_the_model_misses_it():
