@@ -4,7 +4,7 @@ Two signs add up. Closeness is the cosine on the model's own scale, 0 for unrela
 Coverage is the IDF-weighted share of the question's terms that the row holds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from forjbot_core.search.bm25 import Ids, Scores, WordMatches, idf
 from forjbot_core.search.codes import Code
-from forjbot_core.search.courtesy import EVERYDAY_WORDS
+from forjbot_core.search.courtesy import EVERYDAY_WORDS, REFERENCE_WORDS
 from forjbot_core.search.language import languages_differ
 from forjbot_core.search.legs import LegScores
 from forjbot_core.search.lexemes import lexemes_of
@@ -36,16 +36,18 @@ ARTICLE_QUESTION_TERMS = 3
 
 def named_codes(query: SearchQuery, matches: WordMatches) -> list[Code]:
     """The query's product codes: what can hardly be anything else, or starts as the scope's own codes do."""
-    return [code for code in query.codes if code.family and code.digits >= 2 and _is_named(code, matches)]
+    return [code for code in query.codes if code.family and code.digits >= 2 and _is_named(code, query, matches)]
 
 
-def _is_named(code: Code, matches: WordMatches) -> bool:
+def _is_named(code: Code, query: SearchQuery, matches: WordMatches) -> bool:
     word = code.prefix.lower()
     if not code.prefix.isupper() and not lexemes_of([word])[word]:
         return False  # "до 5000"
     if len(matches.rows_with(code.family)):
         return True
-    return not code.spaced and (code.prefix.isupper() or code.digits >= SPECIFIC_DIGITS)
+    if code.spaced or _cites_reference(query):
+        return False
+    return code.prefix.isupper() or code.digits >= SPECIFIC_DIGITS
 
 
 def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[Any]) -> list[bool]:
@@ -55,7 +57,9 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
     if not query.has_subject:
         # "Who are you?" has only stop words, yet a list of common questions may hold that very one.
         return ((closeness >= CLOSENESS_WITHOUT_TERMS) & query.is_stop_word_question).tolist()
-    coverage = _coverage(query, legs.matches, ids)
+    coverage = _coverage(query.terms, legs.matches, ids)
+    if query.question_terms.keys() - _terms_of(*EVERYDAY_WORDS):  # a bare "How much?" is about what came before it
+        coverage = np.maximum(coverage, _coverage(query.question_terms, legs.matches, ids))
     with_vector = (closeness + coverage >= BOTH_SIGNS) | (closeness >= CLOSENESS_ALONE)
     relevant = np.where(np.isnan(closeness), coverage >= COVERAGE_ALONE, with_vector)
     for at in np.flatnonzero(~relevant & (closeness >= CLOSENESS_ACROSS_LANGUAGES)).tolist():
@@ -63,15 +67,16 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
     return _require_codes(query, legs.matches, ids, relevant).tolist()
 
 
-def _coverage(query: SearchQuery, matches: WordMatches, ids: Ids) -> Scores:
+def _coverage(terms: Collection[str], matches: WordMatches, ids: Ids) -> Scores:
+    everyday = _terms_of(*EVERYDAY_WORDS)
     weights = np.array(
         [
             idf(max(len(matches.rows_with(term)), 1), matches.row_count + IMAGINED_ROWS)
-            * (EVERYDAY_WEIGHT if term in _everyday_terms() else 1)
-            for term in query.terms
+            * (EVERYDAY_WEIGHT if term in everyday else 1)
+            for term in terms
         ]
     )
-    return weights @ np.array([matches.holds(ids, [term]) for term in query.terms]) / weights.sum()
+    return weights @ np.array([matches.holds(ids, [term]) for term in terms]) / weights.sum()
 
 
 def _require_codes(
@@ -90,11 +95,15 @@ def _require_codes(
 
 def _article_numbers(query: SearchQuery) -> list[str]:
     """A long number that is not round, in a question about little else."""
-    if len(query.terms) > ARTICLE_QUESTION_TERMS:
+    if len(query.terms) > ARTICLE_QUESTION_TERMS or _cites_reference(query):
         return []
     return [term for term in query.terms if term.isdigit() and len(term) >= ARTICLE_NUMBER_DIGITS and term[-2:] != "00"]
 
 
+def _cites_reference(query: SearchQuery) -> bool:
+    return not _terms_of(*REFERENCE_WORDS).isdisjoint(query.terms)
+
+
 @cache
-def _everyday_terms() -> frozenset[str]:
-    return frozenset(lexemes_of(EVERYDAY_WORDS).values())
+def _terms_of(*words: str) -> frozenset[str]:
+    return frozenset(lexemes_of(words).values())

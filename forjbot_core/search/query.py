@@ -1,5 +1,6 @@
 """A question, analysed and embedded once for any number of searches."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,8 @@ from forjbot_core.text import storable
 
 MAX_CHARACTERS = 2000
 MAX_CODES = 64
+# Not after an initial or a short abbreviation.
+SENTENCE_END = re.compile(r"(?<=[!?]) |(?<=\w{3}\.) ")
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,13 @@ class SearchQuery:
     @cached_property
     def terms(self) -> Counter[str]:
         return _content_terms(self.subject)
+
+    @cached_property
+    def question_terms(self) -> Counter[str]:
+        """The terms of the one question in a message that also says other things. Else empty."""
+        sentences = SENTENCE_END.split(self.subject)
+        questions = [sentence for sentence in sentences if "?" in sentence]
+        return _content_terms(questions[0]) if len(questions) == 1 < len(sentences) else Counter()
 
     @cached_property
     def codes(self) -> list[Code]:

@@ -37,6 +37,13 @@ def test_an_unknown_article_number_is_not_answered(shelf):
     assert not shelf.search("насос артикул 460124").confident
 
 
+def test_the_number_of_an_order_does_not_block_the_answer(shelf):
+    shelf.add("To get a refund, send the goods back", "Pump AB-1234")
+
+    assert shelf.search("My order is X-55123. How do I get a refund?").confident
+    assert not shelf.search("Can I order the pump AB-9999?").confident
+
+
 def test_an_amount_or_a_date_is_not_taken_for_a_code(shelf):
     shelf.add("Насос ДО-100 для дачи", "Delivery in May is free", "Гарантия")
 

@@ -22,6 +22,11 @@ def test_politeness_and_a_tiny_corpus_do_not_hide_a_match(two_lines):
     assert result.hits[0].row.text == WARRANTY
 
 
+def test_small_talk_before_the_question_does_not_hide_a_match(two_lines):
+    assert two_lines.search("Привет, я Анна, живу в Казани. А какая у вас гарантия вообще?").confident
+    assert not two_lines.search("Ищу горный велосипед для сына. Сколько стоит?").confident
+
+
 def test_a_product_that_no_text_mentions_is_not_a_match(two_lines):
     for question in ["У вас есть велосипеды?", "Сколько стоит холодильник?", "Do you sell laptops?"]:
         assert not two_lines.search(question).confident, question
