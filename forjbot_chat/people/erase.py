@@ -1,5 +1,62 @@
+"""Erasing a person: their rows, their words in group chats, and their name in the console's log."""
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Concat, Now
+
+from forjbot_chat.models import Turn
+from forjbot_chat.people.holdings import holdings, personal_models
 from forjbot_core.models import EndUser
+from forjbot_core.search import Searchable
+from forjbot_core.search.vectors import forget_rows
+from memory.facts.forget import rebuild_summary
+from memory.models import Message
 
 
+@transaction.atomic
 def erase_person(person: EndUser) -> None:
-    person.delete()
+    """All or nothing. Queued jobs hold only ids, and a job or turn that is under way then stores nothing."""
+    # Groups first: a group's turn holds the group while it waits to refer to its author.
+    _lock(_groups_of(person))
+    if not EndUser.objects.filter(pk=person.pk).select_for_update().values("pk"):
+        return
+    groups = _lock(_groups_of(person))  # with any that they wrote in a moment ago
+    replies_in_groups = list(Message.objects.filter(turn__author=person).values_list("pk", flat=True))
+    for model, rows in holdings(person).items():
+        if issubclass(model, Searchable):
+            # Django deletes a hundred rows at a time, and each batch would rewrite the same posting lists.
+            forget_rows(model._meta.db_table, list(rows.values_list("pk", flat=True)))
+    EndUser.objects.filter(pk=person.pk).delete()
+    Message.objects.filter(pk__in=replies_in_groups).delete()
+    for group in groups:
+        _drop_what_was_derived(group)
+    _blank_log_of_deleted_rows()
+
+
+def _groups_of(person: EndUser) -> QuerySet[EndUser]:
+    written_in = person.group_messages.values("user").union(person.group_turns.values("user"))
+    return EndUser.objects.filter(pk__in=written_in).exclude(pk=person.pk)
+
+
+def _lock(people: QuerySet[EndUser]) -> list[EndUser]:
+    return list(people.order_by("pk").select_for_update(no_key=True))
+
+
+def _drop_what_was_derived(group: EndUser) -> None:
+    """The group's summary and the prompts of its other members' turns may repeat the erased words."""
+    group.turns.filter(trace__isnull=False).update(trace=None)
+    # A reply that is being written from the old history loses its lease, and is written again.
+    group.turns.filter(state=Turn.State.RUNNING).update(lease=None, lease_until=Now())
+    rebuild_summary(group)
+
+
+def _blank_log_of_deleted_rows() -> None:
+    """The log keeps who did what and when. A row that was deleted earlier no longer says whose it was, so all count."""
+    for model, content_type in ContentType.objects.get_for_models(EndUser, *personal_models()).items():
+        entries = LogEntry.objects.filter(~Q(object_repr=Concat(Value("#"), "object_id")), content_type=content_type)
+        if logged := set(entries.values_list("object_id", flat=True)):
+            alive = {str(pk) for pk in model._base_manager.filter(pk__in=logged).values_list("pk", flat=True)}
+            blank = {"object_repr": Concat(Value("#"), "object_id"), "change_message": ""}
+            entries.filter(object_id__in=logged - alive).update(**blank)

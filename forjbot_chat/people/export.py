@@ -1,7 +1,52 @@
+"""Everything that is held about a person, as data for JSON."""
+
 from typing import Any
 
+from django.db.models import Model, QuerySet
+from django.utils import timezone, translation
+from django.utils.text import slugify
+
+from forjbot_chat.people.holdings import holdings, personal_models
 from forjbot_core.models import EndUser
+from memory.models import Conversation
+
+# A trace repeats what is exported anyway, beside what is not the person's: the bot's prompt, and in a group other
+# people's messages. An address may be an operator's. The rest is machinery.
+_NOT_THEIRS = {"trace", "address", "route", "lease", "lease_until", "dedupe_key", "event_id"}
 
 
 def export_person(person: EndUser) -> dict[str, Any]:
-    return {"user": person.public_id}
+    """The person, then a list of rows for each kind of thing. Times are datetime objects."""
+    conversation = Conversation.objects.filter(user=person).first() or Conversation()
+    export: dict[str, Any] = {
+        "bot": person.bot.slug,
+        "user": person.public_id,
+        "name": person.display_name,
+        "first_seen_at": person.created_at,
+        "last_message_at": person.last_message_at,
+        "exported_at": timezone.now(),
+        "metric_score": person.metric_score,
+        "summary": conversation.summary,
+        "style_profile": conversation.style_profile,
+    }
+    for model, rows in holdings(person).items():
+        export.setdefault(_section(model), []).extend(_rows(person, rows))
+    return export
+
+
+def _section(model: type[Model]) -> str:
+    with translation.override(None):
+        return slugify(model._meta.verbose_name_plural or "").replace("-", "_")
+
+
+def _rows(person: EndUser, rows: QuerySet) -> list[dict[str, Any]]:
+    fields = [field for field in rows.model._meta.concrete_fields if field.name not in _NOT_THEIRS]
+    columns = [field.attname for field in fields if not field.is_relation or field.related_model in personal_models()]
+    people = {f"{field.name}__external_id": field.name for field in fields if field.related_model is EndUser}
+    exported = list(rows.order_by("pk").values(*columns, *people))
+    for row in exported:
+        # Anyone else whom a row names is the group it was written in, or in a group's export its author.
+        for lookup, name in people.items():
+            if (other := row.pop(lookup)) not in (None, person.external_id):
+                row["group" if name == "user" else name] = other
+    return exported

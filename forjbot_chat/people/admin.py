@@ -1,0 +1,89 @@
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import display
+from unfold.paginator import InfinitePaginator
+
+from forjbot_chat.people import views
+from forjbot_chat.people.erase import erase_person
+from forjbot_chat.people.holdings import holdings
+from forjbot_core.console import BotScopedAdmin
+from forjbot_core.models import Channel, EndUser
+
+
+@admin.register(EndUser)
+class PersonAdmin(BotScopedAdmin):
+    list_display = ["person", "user_id", "bot", "loyalty", "last_seen"]
+    list_filter = ["channel", "is_group"]
+    list_select_related = ["bot"]
+    search_fields = ["display_name", "external_id"]
+    search_help_text = _("Name or id")
+    ordering = [F("last_message_at").desc(nulls_last=True), "-id"]
+    paginator = InfinitePaginator
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        routes = [
+            ("export/", views.export, "people_export"),
+            ("retry/", views.retry_work, "people_retry"),
+            ("messages/<int:message_id>/remember/", views.remember_message, "people_remember"),
+            ("facts/add/", views.edit_fact, "people_fact_add"),
+            ("facts/<int:fact_id>/", views.edit_fact, "people_fact_change"),
+            ("facts/<int:fact_id>/retract/", views.retract, "people_fact_retract"),
+            ("facts/<int:fact_id>/delete/", views.remove_fact, "people_fact_delete"),
+        ]
+        own = [
+            path(f"<int:person_id>/{end}", self.admin_site.admin_view(view), name=name) for end, view, name in routes
+        ]
+        return [*own, *super().get_urls()]
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return views.person_page(request, object_id)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        channel, _colon, external_id = search_term.strip().partition(":")
+        if external_id and channel in Channel.values:
+            return queryset.filter(Q(channel=channel, external_id=external_id) | Q(external_id=search_term)), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def get_deleted_objects(self, objs: Iterable[EndUser], request: HttpRequest) -> tuple[Any, Any, Any, Any]:
+        """Counts, where Django would list every message. The right to erase a person covers all that is theirs."""
+        people = list(objs)
+        counts = Counter({capfirst(self.opts.verbose_name_plural): len(people)})
+        if len(people) == 1:
+            for model, rows in holdings(people[0]).items():
+                counts[capfirst(model._meta.verbose_name_plural)] += rows.count()
+        return [f"{person} ({person.bot})" for person in people], dict(+counts), set(), []
+
+    def delete_model(self, request: HttpRequest, obj: EndUser) -> None:
+        erase_person(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        for person in queryset:
+            erase_person(person)
+
+    @display(description=_("person"), ordering="display_name")
+    def person(self, person: EndUser) -> str:
+        return str(person)
+
+    @display(description=_("id"))
+    def user_id(self, person: EndUser) -> str:
+        return person.public_id
+
+    @display(description=_("loyalty"), ordering="metric_score")
+    def loyalty(self, person: EndUser) -> int | None:
+        return person.metric_score if person.is_profiled else None
+
+    @display(description=_("last message"), ordering="last_message_at")
+    def last_seen(self, person: EndUser) -> str | None:
+        at = person.last_message_at
+        return f"{at.astimezone(person.bot.zone):%Y-%m-%d %H:%M}" if at else None

@@ -1,0 +1,23 @@
+from typing import Any
+
+from ninja import Router, Status
+
+from forjbot_chat.people.erase import erase_person
+from forjbot_chat.people.export import export_person
+from forjbot_core.auth import BotRequest
+from forjbot_core.people import person_or_404
+
+router = Router(tags=["people"])
+
+
+@router.get("/users/{user}/export", response=dict[str, Any])
+def export(request: BotRequest, user: str) -> dict[str, Any]:
+    """Everything that is held about the person."""
+    return export_person(person_or_404(request.auth, user))
+
+
+@router.delete("/users/{user}", response={204: None})
+def erase(request: BotRequest, user: str) -> Status[None]:
+    """Erases the person and everything that is held about them, at once and for good."""
+    erase_person(person_or_404(request.auth, user))
+    return Status(204, None)

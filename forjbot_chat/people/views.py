@@ -1,0 +1,139 @@
+"""The console's page about one person, and its actions. Each checks a permission and the operator's bots."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST, require_safe
+from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
+
+from forjbot_chat.people.export import export_person
+from forjbot_chat.people.overview import describe_person
+from forjbot_chat.people.transcript import transcript
+from forjbot_core.console import within_visible_bots
+from forjbot_core.errors import InputError
+from forjbot_core.models import EndUser
+from memory.facts.edit import add_fact, correct_fact, retract_fact
+from memory.facts.forget import delete_fact
+from memory.models.facts import LONGEST_VALUE
+from memory.notes import save_note
+from memory.work.plan import retry_now
+
+
+class FactForm(forms.Form):
+    key = forms.CharField(
+        label=gettext_lazy("Key"),
+        help_text=gettext_lazy("Such as city, job, pet or note; brother.city for someone else's city."),
+        widget=UnfoldAdminTextInputWidget,
+    )
+    value = forms.CharField(label=gettext_lazy("Value"), max_length=LONGEST_VALUE, widget=UnfoldAdminTextInputWidget)
+    importance = forms.IntegerField(
+        label=gettext_lazy("Importance"),
+        help_text=gettext_lazy("From 1 to 5. Facts of 4 and 5 are in every prompt."),
+        min_value=1,
+        max_value=5,
+        required=False,
+        widget=UnfoldAdminIntegerFieldWidget,
+    )
+    category = forms.CharField(
+        label=gettext_lazy("Category"), max_length=40, required=False, widget=UnfoldAdminTextInputWidget
+    )
+
+
+@require_safe
+def person_page(request: HttpRequest, person_id: str) -> HttpResponse:
+    if not person_id.isdecimal():
+        raise Http404
+    person = _person(request, int(person_id))
+    return _render(request, "person", person, str(person), describe_person(person) | transcript(person, request.GET))
+
+
+@require_safe
+def export(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = _person(request, person_id, "forjbot_core.change_enduser")
+    response = JsonResponse(export_person(person), json_dumps_params={"ensure_ascii": False, "indent": 1})
+    response["Content-Disposition"] = f'attachment; filename="person-{person.pk}.json"'
+    return response
+
+
+@require_POST
+def retry_work(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = _person(request, person_id, "forjbot_core.change_enduser")
+    retry_now(person)
+    return _back(request, person, _("The work is queued."))
+
+
+@require_POST
+def remember_message(request: HttpRequest, person_id: int, message_id: int) -> HttpResponse:
+    person = _person(request, person_id, "memory.add_userfact")
+    message = get_object_or_404(person.messages, pk=message_id)
+    try:
+        save_note(person, message.text, message, by_operator=True)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, _("Saved as a note. The bot now has it in every prompt for this person."))
+    return redirect(f"{_page_url(person)}?around={message.pk}")
+
+
+def edit_fact(request: HttpRequest, person_id: int, fact_id: int | None = None) -> HttpResponse:
+    person = _person(request, person_id, "memory.add_userfact" if fact_id is None else "memory.change_userfact")
+    fact = None if fact_id is None else get_object_or_404(person.facts, pk=fact_id)
+    initial = fact and {
+        "key": fact.full_key,
+        **{name: getattr(fact, name) for name in ("value", "importance", "category")},
+    }
+    form = FactForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        try:
+            correct_fact(fact, **form.cleaned_data) if fact else add_fact(person, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return _back(request, person, _("The fact is saved."))
+    title = _("Correct a fact") if fact else _("Add a fact")
+    return _render(request, "fact_form", person, title, {"form": form, "fact": fact})
+
+
+@require_POST
+def retract(request: HttpRequest, person_id: int, fact_id: int) -> HttpResponse:
+    person = _person(request, person_id, "memory.change_userfact")
+    retract_fact(get_object_or_404(person.facts, pk=fact_id))
+    return _back(request, person, _("The fact has moved to the history."))
+
+
+def remove_fact(request: HttpRequest, person_id: int, fact_id: int) -> HttpResponse:
+    person = _person(request, person_id, "memory.delete_userfact")
+    fact = get_object_or_404(person.facts, pk=fact_id)
+    if request.method != "POST":
+        return _render(request, "fact_delete", person, _("Delete a fact"), {"fact": fact})
+    delete_fact(fact)
+    return _back(request, person, _("The fact is deleted."))
+
+
+def _person(request: HttpRequest, person_id: int, *permissions: str) -> EndUser:
+    if not request.user.has_perms(["forjbot_core.view_enduser", *permissions]):
+        raise PermissionDenied
+    return get_object_or_404(within_visible_bots(EndUser.objects.select_related("bot"), request.user), pk=person_id)
+
+
+def _page_url(person: EndUser) -> str:
+    return reverse("admin:forjbot_core_enduser_change", args=[person.pk])
+
+
+def _back(request: HttpRequest, person: EndUser, notice: str) -> HttpResponse:
+    messages.success(request, notice)
+    return redirect(_page_url(person))
+
+
+def _render(request: HttpRequest, page: str, person: EndUser, title: str, context: dict[str, Any]) -> HttpResponse:
+    common = {"opts": EndUser._meta, "original": person, "person": person, "title": title}
+    with timezone.override(person.bot.zone):
+        return render(request, f"people/{page}.html", admin.site.each_context(request) | common | context)
