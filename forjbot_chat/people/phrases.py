@@ -26,7 +26,7 @@ CONTACTS = Phrase(
 )
 STORED = Phrase(
     en="Messages stored: {count}. Send /export to get all of your data, or /forget to erase it.",
-    ru="Сохранено сообщений: {count}. Отправьте /export, чтобы получить все свои данные, или /forget, чтобы стереть их.",
+    ru="Сохранено сообщений: {count}. Отправьте /export, чтобы получить свои данные, или /forget, чтобы стереть их.",
     pt="Mensagens guardadas: {count}. Envie /export para receber todos os seus dados, ou /forget para apagá-los.",
 )
 EXPORT = Phrase(
