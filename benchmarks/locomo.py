@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.cached_embedder import CachedEmbedder
 from benchmarks.harness import SMALL_EMBEDDER, start_installation
-from benchmarks.locomo_data import read_conversations
+from benchmarks.locomo_data import in_bursts, read_conversations
 from forjbot_core.inference.chat import ChatClient, ChatError, endpoint_from_env
 
 
@@ -13,6 +13,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.locomo", description=__doc__)
     parser.add_argument("path", type=Path, help="a JSON file, or a folder of them")
     parser.add_argument("--signals", action="store_true", help="score each signal, and held-out conversations")
+    parser.add_argument("--bursts", action="store_true", help="make each sentence a message of its own")
     parser.add_argument("--no-speakers", action="store_true", help="store the messages without their speakers")
     parser.add_argument("--answers", action="store_true", help="score the answers of the model at FORJBOT_LLM_URL")
     parser.add_argument("--questions", type=int, help="with --answers, ask only this many, evenly spread")
@@ -34,6 +35,8 @@ def main() -> None:
     endpoint = endpoint_from_env()
     if arguments.answers and not endpoint:
         parser.error("--answers needs FORJBOT_LLM_URL and FORJBOT_LLM_MODEL")
+    if arguments.bursts:
+        conversations = [in_bursts(conversation) for conversation in conversations]
     if arguments.no_speakers:
         for message in (message for conversation in conversations for message in conversation.messages):
             message["speaker"] = ""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,39 @@ def read_conversations(path: Path) -> list[Conversation]:
     if not (asked := [conversation for conversation in conversations if conversation.questions]):
         raise ValueError(f"{path} holds no conversation with a question that has evidence.")
     return asked
+
+
+def in_bursts(conversation: Conversation) -> Conversation:
+    """As people type in a messenger: each sentence a message, in lower case, with no full stop.
+
+    Of an evidence message, the sentence that shares most with the question and its answer is taken as the evidence.
+    """
+    pieces = {
+        message["id"]: [
+            message | {"id": f"{message['id']}.{number}", "text": sentence.lower().rstrip(".!")}
+            for number, sentence in enumerate(re.split(r"(?<=[.!?])\s+", message["text"].strip()))
+        ]
+        for message in conversation.messages
+    }
+    names = _word_starts(" ".join({message["speaker"] for message in conversation.messages}))
+
+    def evidence(question: Question, message_id: str) -> str:
+        asked, answer = _word_starts(question.text) - names, _word_starts(question.answer) - names
+        said = {piece["id"]: _word_starts(piece["text"]) for piece in pieces[message_id]}
+        return max(said, key=lambda key: (2 * len(said[key] & answer) + len(said[key] & asked), len(said[key])))
+
+    return Conversation(
+        conversation.user,
+        [piece for burst in pieces.values() for piece in burst],
+        [
+            replace(question, evidence=frozenset(evidence(question, message_id) for message_id in question.evidence))
+            for question in conversation.questions
+        ],
+    )
+
+
+def _word_starts(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"\w{4,}", text.lower())}
 
 
 def _conversation(user: str, sample: dict[str, Any]) -> Conversation:

@@ -6,6 +6,7 @@ from forjbot_chat.people.erase import erase_person
 from forjbot_chat.people.export import export_person
 from forjbot_core.auth import BotRequest
 from forjbot_core.people import person_or_404
+from memory.api import profile
 
 router = Router(tags=["people"])
 
@@ -16,7 +17,8 @@ def export(request: BotRequest, user: str) -> dict[str, Any]:
     return export_person(person_or_404(request.auth, user))
 
 
-@router.delete("/users/{user}", response={204: None})
+# Django gives an address to one view, so this route must join the router that answers GET there.
+@profile.router.delete("/users/{user}", response={204: None}, tags=["people"])
 def erase(request: BotRequest, user: str) -> Status[None]:
     """Erases the person and everything that is held about them, at once and for good."""
     erase_person(person_or_404(request.auth, user))

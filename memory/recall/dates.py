@@ -108,18 +108,22 @@ def _readings(match: re.Match[str]) -> list[_Mention]:
 
 
 def _calendar_periods(mentions: list[_Mention], text: str, years: range) -> Iterator[Period]:
-    for at, mention in enumerate(mentions):
-        following = mentions[at + 1] if at + 1 < len(mentions) else None
-        if not (following and _JOINED.fullmatch(text, mention.end, following.start)):
-            following = None
+    waiting = list(mentions)
+    while waiting:
+        mention = waiting.pop(0)
+        following = waiting.pop(0) if waiting and _JOINED.fullmatch(text, mention.end, waiting[0].start) else None
         # "From 28 May to 3 June 2023" is one period, with one year.
         named_year = mention.year or (following and following.year)
         for year in [named_year] if named_year else years:
             with suppress(ValueError):
-                period = mention.in_year(year)
-                if following:
-                    period = replace(period, last=max(period.last, following.in_year(following.year or year).last))
-                yield period
+                yield _joined(mention, following, year) if following else mention.in_year(year)
+
+
+def _joined(start: _Mention, end: _Mention, year: int) -> Period:
+    first, last = start.in_year(year).first, end.in_year(end.year or year).last
+    if last < first and not start.year:  # it runs over New Year
+        first = start.in_year(year - 1).first
+    return Period(min(first, last), max(first, last))
 
 
 def _relative_periods(text: str, today: date) -> Iterator[Period]:
