@@ -68,5 +68,7 @@ def parse_command(text: str) -> tuple[Command, str] | None:
 
 
 def run_command(exchange: Exchange) -> Outcome | None:
-    parsed = None if exchange.turn.forwarded else parse_command(exchange.text)
-    return parsed[0].run(exchange, parsed[1]) if parsed else None
+    if exchange.turn.forwarded:
+        return None
+    parsed = parse_command(exchange.text)
+    return parsed[0].run(exchange, parsed[1]) if parsed else people_commands.answer_to_confirmation(exchange)

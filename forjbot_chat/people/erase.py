@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Concat, Now
 
+from forjbot_chat.gaps.models import Question
 from forjbot_chat.models import Turn
 from forjbot_chat.people.holdings import holdings, personal_models
 from forjbot_core.models import EndUser
-from forjbot_core.search import Searchable
+from forjbot_core.search import Searchable, index_rows
 from forjbot_core.search.vectors import forget_rows
 from memory.facts.forget import rebuild_summary
 from memory.models import Message
@@ -45,8 +46,13 @@ def _lock(people: QuerySet[EndUser]) -> list[EndUser]:
 
 
 def _drop_what_was_derived(group: EndUser) -> None:
-    """The group's summary and the prompts of its other members' turns may repeat the erased words."""
+    """The group's summary, and the prompts and follow-up questions of its other members, may repeat the erased words."""
     group.turns.filter(trace__isnull=False).update(trace=None)
+    follow_ups = list(group.unanswered_questions.exclude(in_context=""))
+    for question in follow_ups:
+        question.in_context = ""
+    Question.objects.bulk_update(follow_ups, ["in_context"])
+    index_rows(follow_ups)
     # A reply that is being written from the old history loses its lease, and is written again.
     group.turns.filter(state=Turn.State.RUNNING).update(lease=None, lease_until=Now())
     rebuild_summary(group)

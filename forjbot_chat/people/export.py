@@ -11,8 +11,8 @@ from forjbot_core.models import EndUser
 from memory.models import Conversation
 
 # A trace repeats what is exported anyway, beside what is not the person's: the bot's prompt, and in a group other
-# people's messages. An address may be an operator's. The rest is machinery.
-_NOT_THEIRS = {"trace", "address", "route", "lease", "lease_until", "dedupe_key", "event_id"}
+# people's messages. An address, or an error that names it, may be an operator's. The rest is machinery.
+_NOT_THEIRS = {"trace", "address", "error", "route", "lease", "lease_until", "dedupe_key", "event_id"}
 
 
 def export_person(person: EndUser) -> dict[str, Any]:

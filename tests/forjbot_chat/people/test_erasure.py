@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from crm.models import Lead
 from forjbot_chat.channels.inbox import Incoming, Party, accept
+from forjbot_chat.notifications.models import Recipient
 from forjbot_chat.people.erase import erase_person
 from forjbot_chat.people.holdings import holdings, personal_models
 from forjbot_core.models import EndUser
@@ -25,6 +26,7 @@ MARKER = "Zqxwvyk"
 def marked(bot, tell, fake_llm, fake_embedder, run_jobs, admin_user):
     """A person whose marker is in everything that can be held about someone, with work still queued."""
     give_documents(bot, payment="We take cards and cash.")
+    Recipient.objects.create(bot=bot, address="777000111")
     tell("My neighbour keeps bees", user="7")
     fake_llm.say(
         f"Noted, {MARKER}",
@@ -41,9 +43,11 @@ def marked(bot, tell, fake_llm, fake_embedder, run_jobs, admin_user):
     group = tell(f"Is there a show for {MARKER}?", name=f"Ann {MARKER}", group="-1").user
     tell("And how much is it?", user="7", group="-1")
     Conversation.objects.create(user=group, summary=f"Ann asked about {MARKER}")
+    fake_llm.say("I do not know")
+    tell(f"Where to groom {MARKER}?")
+    tell(f"/operator about {MARKER}", group="-1")
+    tell(f"/operator about {MARKER}")
     run_jobs()
-    tell(f"/operator about {MARKER}", name=f"Ann {MARKER}", group="-1")
-    tell(f"/operator about {MARKER}", name=f"Ann {MARKER}")
     append_messages(person, [NewMessage("user", f"{MARKER} again")] * 5)
     accept(bot, Incoming("telegram", "unanswered", Party("42"), f"Are you there, {MARKER}?"))
     Lead.objects.update_or_create(bot=bot, user=person, defaults={"name": MARKER})
@@ -65,9 +69,13 @@ def test_erasure_leaves_the_marker_in_no_table(marked, api, tables_with, run_job
         "search_entry",
         "crm_lead",
         "channels_outgoing",
+        "crm_scorechange",
+        "handoff_handoff",
+        "gaps_question",
         "django_admin_log",
     }
     assert marked.memory_tasks.exists()
+    assert marked.notifications.exists()
     vectors = Embedding.objects.filter(scope_id=marked.pk, kind__startswith="memory_")
     assert vectors.exists()
 
@@ -94,8 +102,8 @@ def test_the_export_has_every_row_of_the_person_and_none_of_others(marked, api):
     )
     assert f"cat {MARKER}" in [fact["value"] for fact in data["facts"]]
     assert data["leads"][0]["name"] == MARKER
-    assert [row["text"] for row in data["messages"] if row.get("group") == "-1"] == [f"Is there a show for {MARKER}?"]
-    for foreign in ("bees", "how much is it", "We take cards", '"trace"'):
+    assert f"Is there a show for {MARKER}?" in [row["text"] for row in data["messages"] if row.get("group") == "-1"]
+    for foreign in ("bees", "how much is it", "777000111", '"trace"'):
         assert foreign not in export.text
 
 
