@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from datetime import timedelta
 
+from django.utils import timezone
+
 from crm.models import Lead
 from forjbot_chat.exchange import Command, Exchange, Outcome
 from forjbot_chat.people import phrases
@@ -19,16 +21,17 @@ _YES = {"confirm", "yes", "да", "подтверждаю", "подтверди�
 Run = Callable[[Exchange, str], Outcome]
 
 
+def confirms_erasure(person: EndUser, text: str) -> bool:
+    """A plain "yes" right after /forget is a command: a model that got it would only claim to have erased."""
+    if person.is_group or not _is_yes(text):
+        return False
+    recent = person.turns.filter(created_at__gte=timezone.now() - TIME_TO_CONFIRM)
+    return recent.order_by("pk").values_list("reply", flat=True).last() == phrases.CONFIRM.say(person.bot.language)
+
+
 def answer_to_confirmation(exchange: Exchange) -> Outcome | None:
-    """A plain "yes" right after /forget erases. It must not reach a model, which would only claim to have."""
-    if exchange.person.is_group or not _is_yes(exchange.text):
-        return None
-    previous = exchange.person.turns.filter(pk__lt=exchange.turn.pk).only("reply", "created_at").order_by("pk").last()
-    language = exchange.bot.language
-    if previous is None or previous.reply != phrases.CONFIRM.say(language):
-        return None
-    in_time = exchange.turn.created_at - previous.created_at <= TIME_TO_CONFIRM
-    return _forget(exchange, exchange.text if in_time else "")
+    """For a command without a slash, which only `confirms_erasure` lets in."""
+    return _forget(exchange, exchange.text) if _is_yes(exchange.text) and not exchange.person.is_group else None
 
 
 def _memory(exchange: Exchange, argument: str) -> Outcome:

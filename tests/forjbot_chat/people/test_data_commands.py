@@ -61,8 +61,8 @@ def test_a_yes_to_something_else_erases_nothing(bot, person, ask):
     ask("yes")
     ask("/forget")
     Turn.objects.update(created_at=F("created_at") - timedelta(hours=1))
+    ask("yes")
 
-    assert "/forget confirm" in ask("yes")["reply"]
     assert find_person(bot, "customer-1") == person
 
 
