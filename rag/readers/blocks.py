@@ -81,3 +81,10 @@ class Reading:
 
 def listed(items: list[str], most: int = 12) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+def flat_text(block: Block) -> str:
+    """The block's words, for a table cell that holds it."""
+    if isinstance(block, Table):
+        return "; ".join(" ".join(c for c in row.cells if not isinstance(c, Spanned)) for row in block.rows)
+    return "" if isinstance(block, Figure) else block.text

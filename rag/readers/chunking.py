@@ -108,7 +108,10 @@ class _Chunker:
             self.waiting_figure = None
 
     def add_table(self, table: Table) -> None:
-        for section in tables.interpret(table.rows):
+        sections = tables.interpret(table.rows)
+        if all(section.is_note for section in sections):
+            self.add_paragraph(Paragraph(table.caption, table.rows[0].page if table.rows else None))
+        for section in sections:
             if section.is_note:
                 for line in section.lines:
                     self.add_paragraph(Paragraph(line.text, line.page))
@@ -139,7 +142,7 @@ def _fits(gathered: str, piece: str) -> bool:
     """A question or a lead-in stays with what follows it, even past the usual size."""
     leads_in = gathered.endswith((":", "?")) or len(gathered) < 120
     size = len(gathered) + len(piece)
-    if piece.endswith("?") and not leads_in and len(piece) < 200:
+    if piece.endswith("?") and not gathered.endswith((":", "?")) and len(piece) < 200:
         return False  # the next entry of a list of questions and answers
     return size <= (WHOLE_PARAGRAPH_CHARS + 200 if leads_in else TARGET_CHARS)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff\ud800-\udfff]"
@@ -24,3 +25,8 @@ def clean_line(text: str) -> str:
 def clean_text(text: str) -> str:
     """Like `clean_line`, keeping the line breaks."""
     return "\n".join(line for line in map(clean_line, text.splitlines()) if line)
+
+
+def superscript(text: str) -> str:
+    """Keeps 10² and a footnote mark after a price from reading as more digits."""
+    return text.translate(_SUPERSCRIPTS)

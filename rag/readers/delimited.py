@@ -1,9 +1,10 @@
-"""CSV and TSV. Cells stay text, exactly as written."""
+"""CSV and TSV. Cells stay text, as written."""
 
+import contextlib
 import csv
-import io
 import re
 from collections import Counter
+from decimal import Decimal
 
 from rag.readers.blocks import Reading, Row, Table, listed
 from rag.readers.decoding import decode
@@ -11,6 +12,7 @@ from rag.readers.decoding import decode
 SEPARATORS = "\t;|,"  # on a tie the earlier wins: commas also stand inside numbers and names
 _SEPARATOR_LINE = re.compile(r"\"?sep=(.)\"?[^\w\n]*\n", re.IGNORECASE)
 _CODE_FENCE = re.compile(r"\A\s*```\w*\n(.*)\n```\s*\Z", re.DOTALL)
+_EXPONENT = re.compile(r"-?\d([.,])(\d+)[eE]([+-]\d\d)")
 _SAMPLE_CHARS = 100_000
 csv.field_size_limit(2**31 - 1)
 
@@ -40,7 +42,23 @@ def as_table(text: str, separator: str, reading: Reading) -> Table:
             f"Rows {numbers} have more cells than the others, so values may stand under the wrong header. "
             f"Put quotes around cells that contain “{separator}”."
         )
+    if re.search(r"\d[eE][+-]\d", text):
+        _expand_exponents(rows, reading)
     return Table(rows)
+
+
+def _expand_exponents(rows: list[Row], reading: Reading) -> None:
+    """`1.2505E+03` is a price written by a program; `4.60123E+12` is a barcode that Excel has cut short."""
+    cut = []
+    for row in rows:
+        for index, cell in enumerate(row.cells):
+            if match := _EXPONENT.fullmatch(cell.strip()):
+                if int(match[3]) > max(10, len(match[2])):
+                    cut.append(str(row.number))
+                else:
+                    row.cells[index] = f"{Decimal(match[0].replace(',', '.')):f}".replace(".", match[1])
+    if cut:
+        reading.warn(f"Rows {listed(cut)} hold numbers such as 4.6E+12, whose last digits were lost when the CSV was saved.")
 
 
 def find_separator(text: str) -> tuple[str, float]:
@@ -70,23 +88,23 @@ def find_separator(text: str) -> tuple[str, float]:
 
 def _split(text: str, separator: str) -> list[list[str]]:
     """A quote that is never closed, as in `"Aqua pump`, must not swallow the rows after it."""
-    lines = io.StringIO(text).readlines()
-    spaces = separator != " "
+    lines = re.findall(r".*\n|.+", text)
     rows: list[list[str]] = []
     start = 0
     while start < len(lines):
-        reader = csv.reader(
-            (lines[i] for i in range(start, len(lines))), delimiter=separator, skipinitialspace=spaces, strict=True
-        )
-        done = 0
-        try:
+        remaining = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(remaining, delimiter=separator, skipinitialspace=True, strict=True)
+        offset = start
+        with contextlib.suppress(csv.Error):
             for cells in reader:
+                end = offset + reader.line_num
+                if end > start + 1 and all(line.count(separator) >= len(cells) - 1 > 1 for line in lines[start:end]):
+                    break  # each of its lines is a whole row
                 rows.append(cells)
-                done = reader.line_num
-            break
-        except csv.Error:
-            rows.append(_split_loosely(lines[start + done].rstrip("\n"), separator))
-            start += done + 1
+                start = end
+        if start < len(lines):
+            rows.append(_split_loosely(lines[start].rstrip("\n"), separator))
+            start += 1
     return rows
 
 

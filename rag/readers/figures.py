@@ -94,8 +94,7 @@ def _attach_captions(blocks: list[Block]) -> None:
                     owner.caption = clean_line(caption.text)
                     taken.add(j)
         for j in taken:
-            if kind == "figure":
-                blocks[j] = Paragraph("")  # the figure's own passage holds it now
+            blocks[j] = Paragraph("")  # its owner's passages hold it now
 
 
 def _caption_beside(blocks: list[Block], index: int, side: int, kind: str) -> int | None:

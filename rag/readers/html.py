@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from lxml import etree
 
-from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table
+from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table, flat_text
+from rag.readers.cleaning import superscript
 from rag.readers.decoding import decode
 from rag.readers.figures import make_figure
 from rag.readers.plain import unwrap
@@ -36,8 +37,8 @@ _PARAGRAPHS |= {
     "figcaption",
 }
 _LINES = {"br", "li", "dt", "dd", "summary", "caption"}
-_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _WIDEST_SPAN = 200
+_MOST_LINKS = 2  # a paragraph with more is a list of references, and their addresses are noise
 
 
 def read(reading: Reading) -> None:
@@ -63,11 +64,6 @@ def add_html(markup: str, reading: Reading, load_image: ImageLoader = lambda sou
     reading.blocks += walker.blocks
 
 
-def superscript(text: str) -> str:
-    """Keeps 10² and a footnote mark after a price from reading as more digits."""
-    return text.translate(_SUPERSCRIPTS)
-
-
 class _Walker:
     def __init__(self, reading: Reading, load_image: ImageLoader) -> None:
         self.reading, self.load_image = reading, load_image
@@ -75,11 +71,13 @@ class _Walker:
         self.parts: list[str] = []
         self.marker = ""  # of a list item, until its first words come
         self.list_depth = 0
+        self.links: list[str] = []  # they follow their paragraph, so that its sentences stay whole
 
     def flush(self) -> None:
         if text := "".join(self.parts).strip():
-            self.blocks.append(Paragraph(unwrap(text)))
-        self.parts = []
+            links = self.links if len(self.links) <= _MOST_LINKS else []
+            self.blocks.append(Paragraph("\n".join([unwrap(text), *links])))
+        self.parts, self.links = [], []
 
     def write(self, text: str | None) -> None:
         if text and self.marker and text.strip():
@@ -93,7 +91,7 @@ class _Walker:
         walker = _Walker(self.reading, self.load_image)
         walker.children(element)
         walker.flush()
-        words = [_flat_text(block) for block in walker.blocks]
+        words = [flat_text(block) for block in walker.blocks]
         return " ".join(filter(None, words)), [block for block in walker.blocks if isinstance(block, Figure)]
 
     def children(self, element: Element) -> None:
@@ -149,6 +147,8 @@ class _Walker:
             self.parts[start:] = [f"~~{text.strip()}~~ "]  # an old price must not read as the price
         elif address.startswith(("mailto:", "tel:")) and not re.search(r"@|\d{2}", text):
             self.parts.append(f" ({address.partition(':')[2]})")
+        elif address.startswith("http") and text.strip() not in address and len(address) < 200 and not _in_heading(element):
+            self.links.append(address)
 
     def image(self, element: Element) -> None:
         source, alt = element.get("src", ""), element.get("alt", "")
@@ -185,16 +185,14 @@ class _Walker:
         self.blocks += [Table(rows, self.inner(caption)[0] if caption is not None else ""), *figures]
 
 
+def _in_heading(element: Element) -> bool:
+    return next(element.iterancestors(*_HEADINGS), None) is not None
+
+
 def _holds_data(table: Element) -> bool:
     """False for a table that only lays out the page."""
     rows = table.xpath("tr | */tr")
     return len(rows) > 1 and any(len(row) > 1 for row in rows) and not table.xpath(".//table | .//h1 | .//h2")
-
-
-def _flat_text(block: Block) -> str:
-    if isinstance(block, Table):
-        return "; ".join(" ".join(row.cells) for row in block.rows)
-    return "" if isinstance(block, Figure) else block.text
 
 
 def _inline_image(address: str) -> bytes | None:

@@ -23,6 +23,7 @@ def read(reading: Reading) -> None:
     with source:
         count = getattr(source, "n_frames", 1) if source.format == "TIFF" else 1
         limits.check_pages(count)
+        source.load()  # a damaged file fails here
         if not ocr.available():
             raise ReadError(f"The image is unread ({count} of {count} pages): it needs OCR. {ocr.INSTALL_HINT}")
         if count > 1:

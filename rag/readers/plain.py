@@ -1,6 +1,7 @@
 """Plain text."""
 
 import re
+from itertools import pairwise
 
 from rag.readers import delimited
 from rag.readers.blocks import Heading, Paragraph, Reading
@@ -32,7 +33,7 @@ def unwrap(paragraph: str) -> str:
     """Joins lines that an editor wrapped, and leaves lists and addresses as they are."""
     lines = [line.strip() for line in paragraph.split("\n")]
     parts = lines[:1]
-    for above, line in zip(lines, lines[1:], strict=False):  # noqa: RUF007
+    for above, line in pairwise(lines):
         runs_on = len(above) > 45 and line[:1].islower() and line[1:2] != ")"
         parts += [" " if runs_on else "\n", line]
     return "".join(parts)

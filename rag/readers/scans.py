@@ -39,7 +39,7 @@ def read_scan(
         reading.warn(f"{f'Page {page}' if page else 'The image'} is hard to read, so its text may have mistakes.")
     _level_sizes(spans)
     height = straight.height / scale
-    pieces = arrange(ruled.take_tables(flow.without_page_number(spans + typed, height), rules, page), page)
+    pieces = arrange(ruled.take_tables(flow.without_page_number(spans + typed, height, page), rules, page), page)
     return flow.Page(page, height, _with_figures(pieces, straight, scale, reading, page), is_scan=True)
 
 

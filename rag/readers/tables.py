@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rag.readers.blocks import Row, Spanned
 from rag.readers.cleaning import clean_line
@@ -89,7 +89,11 @@ def _is_banner(row: Row) -> bool:
 def is_labels(row: Row) -> bool:
     """Could name columns: words, with perhaps a run of years, dates or sizes."""
     own = _own(row)
-    if len(own) < 2 or any(len(cell) > 150 for cell in own):
+    if (
+        len(own) < 2
+        or any(len(cell) > 150 for cell in own)
+        or sum(any(map(str.isalnum, c)) for c in own) * 2 < len(own)
+    ):
         return False
     values = [cell for cell in own[1:] if _is_value(cell) and cell.lower() not in ("no", "x")]
     if is_number(own[0]) and not _PERIOD.fullmatch(own[0]):
@@ -123,10 +127,10 @@ def _find_header(rows: list[Row]) -> tuple[int, int]:
     usual = max(widths, key=lambda width: (widths[width] * width, width))
     for i in filled[:_HEADER_SEARCH_ROWS]:
         row, below = rows[i], [rows[j] for j in filled if j > i][:20]
+        if row.is_header and below and not (_is_banner(row) and row.cells[0]):
+            return i, _header_end(rows, i)
         if len(_own(row)) < 2:
             continue
-        if row.is_header:
-            return i, _header_end(rows, i)
         covered = sum(map(bool, row.cells))
         if is_labels(row) and below and _tops(row, rows[i + 1], below[1:]):
             return i, _header_end(rows, i)
@@ -174,7 +178,7 @@ def _header_end(rows: list[Row], start: int) -> int:
     end = start + 1
     while end < min(len(rows) - 1, start + 4) and any(rows[end].cells):
         row, data = rows[end], rows[end + 1 : end + 12]
-        if not (row.is_header or _tops(rows[end - 1], row, data) or _is_units(row, data) or _numbers_columns(row)):
+        if not (row.is_header or _tops(rows[end - 1], row, data) or _is_units(row, data)):
             break
         end += 1
     return end
@@ -185,14 +189,9 @@ def _is_units(row: Row, data: list[Row]) -> bool:
     own = _own(row)
     if not any(row.cells[i] for i in numeric) or any(is_number(cell) for cell in own):
         return False
-    if any(_NO_NUMBER.fullmatch(row.cells[i]) for i in numeric) or any(map(_CODE.fullmatch, own)):
+    if (row.cells[0] and any(_NO_NUMBER.fullmatch(row.cells[i]) for i in numeric)) or any(map(_CODE.fullmatch, own)):
         return False
     return all(map(_UNIT.fullmatch, own)) and (len(own) > 1 or not row.cells[0])
-
-
-def _numbers_columns(row: Row) -> bool:
-    own = _own(row)
-    return len(own) > 3 and own == [str(n) for n in range(1, len(own) + 1)]
 
 
 def _split_stacked_tables(rows: list[Row]) -> list[list[Row]]:
@@ -214,29 +213,27 @@ def _split_stacked_tables(rows: list[Row]) -> list[list[Row]]:
 
 def _starts_table(rows: list[Row], i: int, break_at: int, table_start: int) -> bool:
     row = rows[i]
-    if not is_labels(row) or not any(is_number(cell) for below in rows[i + 1 : i + 4] for cell in below.cells):
+    first = next((below for below in rows[i + 1 : i + 4] if any(map(is_number, below.cells))), None)
+    if first is None or not is_labels(row):
         return False
     top = rows[table_start : min(break_at, table_start + _HEADER_SEARCH_ROWS)]
     start, end = _find_header(top)
-    labels = {cell for header in top[start:end] for cell in header.cells if cell}
-    if set(_own(row)) == labels and any(_is_banner(above) for above in rows[break_at:i]):
+    if {cell for header in top[start:end] for cell in header.cells} & set(_own(row)):
         return True
-    above = rows[break_at - 1]
-    # A product that only lacks its price leaves the columns of numbers empty; a header names them.
-    over_numbers = [row.cells[n] for n, cell in enumerate(rows[i + 1].cells) if is_number(cell)]
-    if not all(over_numbers) or (not over_numbers and not is_labels(rows[i + 1])):
-        return False
+    # A product that lacks its price has an empty cell or a remark in the column of numbers; a header names it.
+    over_numbers = [label for label, cell in zip(row.cells[1:], first.cells[1:], strict=True) if is_number(cell)]
+    are_names = all(label and label[0].islower() == _own(row)[0][0].islower() for label in over_numbers)
     has_gap = any(not any(between.cells) for between in rows[break_at:i])
-    return bool(labels & set(_own(row))) or (has_gap and any(map(is_number, above.cells)))
+    return has_gap and bool(over_numbers) and are_names
 
 
 def _labels(header: list[Row]) -> list[str]:
-    levels = [list(row.cells) for row in header if not _numbers_columns(row)]
-    for upper, lower in zip(levels, levels[1:], strict=False):  # noqa: RUF007
+    levels = [list(row.cells) for row in header]
+    for upper, lower in pairwise(levels):
         if not any(isinstance(cell, Spanned) for cell in upper) and sum(map(bool, upper)) < sum(map(bool, lower)):
             for i in range(1, len(upper)):  # CSV loses merged cells: a group's name stands over its first column
                 upper[i] = upper[i] or (upper[i - 1] if lower[i] and lower[i - 1] else "")
-    return [" ".join(dict.fromkeys(filter(None, column))).rstrip(":") for column in zip(*levels, strict=True)]
+    return [" ".join(dict.fromkeys(cell for cell in column if cell.strip("-–—"))).rstrip(":") for column in zip(*levels, strict=True)]
 
 
 def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section]:

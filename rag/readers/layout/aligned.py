@@ -1,6 +1,7 @@
 """Tables without lines: runs of text lines whose gaps fall under one another."""
 
 import re
+from itertools import pairwise
 from statistics import median
 
 from rag.readers.blocks import Row, Spanned, Table
@@ -47,7 +48,7 @@ def _run_from(lines: list[Line], start: int) -> list[Line]:
             if not _lines_up(line, widest) or (loose and len(line) != len(widest) and line[0].bold):
                 break
             widest, loose = max(widest, line, key=len), 0
-        elif loose >= 6 or line[0].size > 1.2 * above.size or _covered(line[0], widest) >= max(2, len(widest) - 1):
+        elif loose >= 8 or line[0].size > 1.2 * above.size or _covered(line[0], widest) >= max(2, len(widest) - 1):
             break
         else:
             loose += 1
@@ -73,7 +74,7 @@ def _wraps(line: Line, above: Line, run: list[Line]) -> bool:
     last_full = next(candidate for candidate in reversed(run) if len(candidate) > 1)
     is_close = line[0].top - above[0].bottom < 0.45 * line[0].size
     is_indented = line[0].x0 > last_full[0].x1
-    return is_close and _covered(line[0], last_full) == 1 and (is_indented or line[0].text[:1].islower())
+    return is_close and _covered(line[0], last_full) <= 1 and (is_indented or line[0].text[:1].islower())
 
 
 def _columns(run: list[Line]) -> list[Column]:
@@ -126,17 +127,13 @@ def _rows(run: list[Line], page: int | None) -> list[Row] | None:
     if len(full) < 2 or len(columns) < 2 or _is_justified_text(full, columns):
         return None
     grid = _drop_offset_headers([_place(line, columns) for line in run])
-    steps = [0.0, *(run[i][0].middle - run[i - 1][0].middle for i in range(1, len(run)))]
-    row_step = median(step for line, step in zip(run[1:], steps[1:], strict=True) if len(line) > 1)
-    rows: list[Row] = []
-    waiting: list[str] | None = None
-    for i, cells in enumerate(grid):
-        if waiting:
-            cells, waiting = _merge(waiting, cells), None
-        is_fragment = len(run[i]) == 1 and i > 0 and steps[i] > 0.8 * run[i][0].size
-        if is_fragment and i + 1 < len(run) and steps[i + 1] < min(0.8 * steps[i], 1.4 * run[i][0].size):
-            waiting = cells  # the first line of a cell whose row is aligned to the middle or the bottom
-        elif rows and _continues(cells, rows[-1].cells, steps[i], row_step, run[i][0].size):
+    steps = [below[0].middle - above[0].middle for above, below in pairwise(run)]
+    # Each line that has its first cell and most others needs a row, so at least that many of the steps divide rows.
+    certain = sum(bool(cells[0]) and sum(map(bool, cells)) > max(1, len(cells) / 2) for cells in grid)
+    row_step = sorted(steps, reverse=True)[max(certain - 2, 0)]
+    rows = [Row(grid[0], page)]
+    for cells, step, line in zip(grid[1:], steps, run[1:], strict=True):
+        if _continues(cells, rows[-1].cells, step, row_step, line[0].size):
             rows[-1].cells = _merge(rows[-1].cells, cells)
         else:
             rows.append(Row(cells, page))
@@ -144,7 +141,7 @@ def _rows(run: list[Line], page: int | None) -> list[Row] | None:
 
 
 def _is_justified_text(full: list[Line], columns: list[Column]) -> bool:
-    gaps = [right.x0 - left.x1 for line in full for left, right in zip(line, line[1:], strict=False)]  # noqa: RUF007
+    gaps = [right.x0 - left.x1 for line in full for left, right in pairwise(line)]
     has_numbers = any(is_number(span.text) for line in full for span in line[1:])
     is_regular = len(full) > 2 and median(map(len, full)) >= 0.75 * len(columns)
     return max(gaps) < 2 * full[0][0].size and not (has_numbers or is_regular)
@@ -154,7 +151,7 @@ def _continues(cells: list[str], above: list[str], step: float, row_step: float,
     filled = [i for i, cell in enumerate(cells) if cell]
     if step > 1.5 * size or any(is_number(cells[i]) and is_number(above[i]) for i in filled):
         return False
-    if step < 0.85 * row_step or step < 0.8 * size:
+    if step < 0.88 * row_step or step < 0.8 * size:
         return True
     is_partial = len(filled) < sum(map(bool, above)) and all(above[i] for i in filled)
     return is_partial and (not cells[0] or cells[0][:1].islower() or cells[0][:1] == "(")

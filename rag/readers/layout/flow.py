@@ -12,9 +12,10 @@ from rag.readers.sentences import split_sentences
 from rag.readers.tables import is_labels, is_number
 
 MARGIN = 0.09  # of the page's height
-_DIGITS = re.compile(r"\d+")
+_NAMED_PAGE = re.compile(r"\b(?:page|стр\.?|страница|p[áa]g(?:ina|\.)?) ?\d+(?: ?(?:/|of|из|de) ?\d+)?", re.I)
+_NUMBER_AT_AN_END = re.compile(r"^\d{1,4} | \d{1,4}$")
 _PAGE_NUMBER = re.compile(
-    r"[-–— ]*(?:page|стр\.?|страница|p[áa]g(?:ina|\.)?)? ?\d{1,4}(?: ?(?:/|of|из|de) ?\d+)?[-–— ]*", re.I
+    r"[-–— ]*(?:page|стр\.?|страница|p[áa]g(?:ina|\.)?)? ?(\d{1,4})(?: ?(?:/|of|из|de) ?\d+)?[-–— ]*", re.I
 )
 _DOT_LEADER = re.compile(r"(?: ?\.){5,}")
 
@@ -27,22 +28,17 @@ class Page:
     is_scan: bool = False
 
 
-def without_page_number(spans: list[Span], height: float) -> list[Span]:
-    """Without a page number that stands alone on the first or last line."""
+def without_page_number(spans: list[Span], height: float, page: int | None) -> list[Span]:
+    """Without the page's own number, if it stands alone on the first or last line."""
     ends = [min(spans, key=lambda span: span.top), max(spans, key=lambda span: span.bottom)] if len(spans) > 1 else []
     for end in ends:
-        in_margin = not MARGIN * height < end.middle < (1 - MARGIN) * height
-        if (
-            in_margin
-            and _PAGE_NUMBER.fullmatch(end.text)
-            and sum(span.y_gap(end) < 0.5 * end.size for span in spans) == 1
-        ):
+        number = _PAGE_NUMBER.fullmatch(end.text) if not 0.2 * height < end.middle < 0.75 * height else None
+        if number and int(number[1]) == page and sum(span.y_gap(end) < 0.5 * end.size for span in spans) == 1:
             spans = [span for span in spans if span is not end]
     return spans
 
 
 def into_blocks(pages: list[Page]) -> list[Block]:
-    _drop_running_heads(pages)
     sizes: Counter[tuple[int, bool]] = Counter()
     for page in pages:
         for piece in page.pieces:
@@ -51,6 +47,7 @@ def into_blocks(pages: list[Page]) -> list[Block]:
                 len(piece.text) + sum(len(c) for row in rows for c in row.cells) // 4
             )
     body = max(sizes, key=lambda style: sizes[style], default=(10, False))
+    _drop_running_heads(pages, body[0])
     blocks: list[Block] = []
     for page in pages:
         for index, piece in enumerate(page.pieces):
@@ -66,29 +63,28 @@ def into_blocks(pages: list[Page]) -> list[Block]:
     return blocks
 
 
-def _drop_running_heads(pages: list[Page]) -> None:
-    """Keeps the first copy only: it may hold the firm's name and phone. Numbers may differ only as page numbers do."""
-    found: dict[tuple[str, int], list[tuple[Page, Piece]]] = {}
+def _drop_running_heads(pages: list[Page], body_size: int) -> None:
+    """Keeps the first copy, as it may hold the firm's name and phone."""
+    found: dict[str, list[tuple[Page, Piece]]] = {}
     for page in pages:
         for piece in page.pieces:
             in_margin = piece.bottom < MARGIN * page.height or piece.top > (1 - MARGIN) * page.height
             if not piece.block and (in_margin or piece.size == 0):
-                found.setdefault((piece.text, 0), []).append((page, piece))
-                for number in _DIGITS.finditer(piece.text[:200]):
-                    rest = f"{piece.text[: number.start()]}#{piece.text[number.end() :]}"
-                    if len(number[0]) < 5 and _is_page_number(piece.text, number):
-                        found.setdefault((rest, int(number[0]) - (page.number or 0)), []).append((page, piece))
-    usual = sorted(piece.size for page in pages for piece in page.pieces if not piece.block)
-    for copies in found.values():
+                found.setdefault(_without_numbering(piece, page, body_size), []).append((page, piece))
+    for text, copies in found.items():
         if len(copies) >= min(3, max(2, len(pages))):
-            for page, piece in copies[1:]:
-                if piece.size <= usual[len(usual) // 2] * 1.1 or piece.text == copies[0][1].text:
+            copies[0][1].size = 0  # however large, it heads no section
+            for page, piece in copies[any(map(str.isalpha, text)) :]:
+                if len(page.pieces) > 1:
                     page.pieces = [other for other in page.pieces if other is not piece]
 
 
-def _is_page_number(text: str, number: re.Match[str]) -> bool:
-    before = text[: number.start()].lower().rstrip(" .")
-    return not before or number.end() == len(text) or before.endswith(("page", "стр", "страница", "página", "pág"))
+def _without_numbering(piece: Piece, page: Page, body_size: int) -> str:
+    """Lines that differ in a number are one running head only if it counts pages, and never in a line of the body."""
+    if piece.text.isdecimal() and len(piece.text) < 5:
+        return f"#{int(piece.text) - (page.number or 0)}"
+    text = _NAMED_PAGE.sub("", piece.text)
+    return _NUMBER_AT_AN_END.sub("", text) if piece.size < body_size - 0.4 else text
 
 
 def _is_heading(piece: Piece, body_size: int, body_is_bold: bool, is_scan: bool) -> bool:
@@ -146,5 +142,7 @@ def _resolve_hyphens(blocks: list[Block]) -> None:
     for block in blocks:
         if isinstance(block, Figure | Table):
             block.caption = hyphens.resolve(block.caption)
+        if isinstance(block, Figure):
+            block.nearby = hyphens.resolve(block.nearby)
         if not isinstance(block, Table) and block.text:
             block.text = hyphens.resolve(block.text)

@@ -36,6 +36,11 @@ class Box:
     def holds(self, other: "Box") -> bool:
         return self.x0 <= (other.x0 + other.x1) / 2 <= self.x1 and self.top <= other.middle <= self.bottom
 
+    def within(self, other: "Box") -> "Box":
+        return Box(
+            max(self.x0, other.x0), max(self.top, other.top), min(self.x1, other.x1), min(self.bottom, other.bottom)
+        )
+
     def x_gap(self, other: "Box") -> float:
         """Negative where they overlap."""
         return max(self.x0, other.x0) - min(self.x1, other.x1)

@@ -9,7 +9,7 @@ _WORD = re.compile(rf"[\w{LINE_END_HYPHEN}-]+")
 _ALWAYS_AFTER = {"то", "либо", "нибудь", "таки", "lhe", "lhes", "feira", "based"}
 _ALWAYS_BEFORE = {"кое", "self", "well", "pós", "recém", "vice", "guarda"}
 _COMPOUNDS = re.compile(
-    r"из-(?:за|под)|по-\w+(?:ски|цки)|во?-\w+ых|\w+[áêô]-l[oa]s?|\w+(?:[ae]m|[aei]r|ou|ndo|pode|deve)-se|e-mails?"
+    r"из-(?:за|под)|по-\w+(?:ски|цки)|во?-\w+ых|\w+[áêô]-l[oa]s?|\w+(?:[ae]m|[aei]r|ou|ndo|pode|deve)-se|e-mails?|\w{6,}[нк]о-\w{6,}"
 )
 _PRONOUNS = {"кто", "что", "где", "как", "какой", "какая", "какие", "когда", "куда", "почему", "чей", "кого", "чего"}
 

@@ -74,7 +74,7 @@ def _flow(spans: list[Span]) -> float:
 
 def _are_columns(left: list[Span], right: list[Span]) -> bool:
     """A table's columns must stay together. Files draw a table row by row, and text column by column."""
-    if min(left[-1].bottom, right[-1].bottom) <= max(left[0].top, right[0].top):
+    if len(left) + len(right) < 5 or min(left[-1].bottom, right[-1].bottom) <= max(left[0].top, right[0].top):
         return False  # not side by side
     drawn = sorted(
         [(span.order, False) for span in left if not span.block] + [(s.order, True) for s in right if not s.block]
@@ -148,6 +148,8 @@ def _joint(row: Span, above: Span, right_edge: float) -> str:
     if aligned.LIST_MARKER.fullmatch(first) and (
         ending in ".;:" or first in "•●▪" or _had_room(row, above, right_edge)
     ):
+        return "\n"
+    if "...." in "".join(word.text for word in above.words[-6:]):  # dot leaders: a menu, or a table of contents
         return "\n"
     is_short = above.width < 22 * above.size and right_edge - above.x0 < 22 * above.size and ending.isdigit()
     return "\n" if not first[0].islower() and (is_short or _had_room(row, above, right_edge)) else " "

@@ -1,8 +1,8 @@
 """What Word, PowerPoint and Excel share: pictures, shapes' text, charts and SmartArt."""
 
 from rag.readers.blocks import Block, Figure, Paragraph, Reading
+from rag.readers.cleaning import superscript
 from rag.readers.figures import SMALL_INCHES, make_figure
-from rag.readers.html import superscript
 from rag.readers.office.charts import read_chart
 from rag.readers.office.sketch import draw_shapes
 from rag.readers.package import Element, Part, attribute, find, tag, value_at

@@ -10,6 +10,7 @@ from functools import lru_cache
 from PIL import Image, ImageDraw, ImageFont
 
 from rag.readers.figures import PICTURE_FORMATS, flatten
+from rag.readers.layout.geometry import Box, edges
 from rag.readers.package import Element, Part, attribute, find, tag, value_at
 
 INK = "#1f2937"
@@ -68,6 +69,11 @@ def draw_shapes(elements: list[Element], part: Part) -> Image.Image | None:
     return image
 
 
+def outline(elements: list[Element]) -> Box | None:
+    boxes = [Box(*shape.bounds) for element in elements for shape in _placed(element, (1, 0, 1, 0))]
+    return Box(*edges(boxes)) if boxes else None
+
+
 def _placed(element: Element, transform: Bounds) -> Iterator[_Shape]:
     """`transform` is scale and shift in x, then in y."""
     sx, dx, sy, dy = transform
@@ -75,8 +81,8 @@ def _placed(element: Element, transform: Bounds) -> Iterator[_Shape]:
     if kind in ("anchor", "inline"):  # Word: the position is outside the shape
         dx, dy = (int(element.findtext(f"{{*}}position{axis}/{{*}}posOffset") or 0) for axis in "HV")
     frame = find(element, "grpSpPr/xfrm" if kind in ("grpSp", "wgp") else "spPr/xfrm")
-    x, y, width, height = _numbers(frame, "off", "ext")
-    if kind in ("sp", "wsp", "cxnSp", "pic"):
+    x, y, width, height = _numbers(find(element, "xfrm") if kind == "graphicFrame" else frame, "off", "ext")
+    if kind in ("sp", "wsp", "cxnSp", "pic", "graphicFrame"):
         if width > 0 or height > 0:
             yield _Shape(element, (x * sx + dx, y * sy + dy, (x + abs(width)) * sx + dx, (y + abs(height)) * sy + dy))
         return

@@ -6,6 +6,7 @@ from rag.readers import limits
 from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table, listed
 from rag.readers.captions import caption_kind
 from rag.readers.office.drawing import EMU_PER_INCH, drawn_figure, graphic_blocks, is_small, picture_figure, shape_text
+from rag.readers.office.sketch import outline
 from rag.readers.package import Element, Package, Part, attribute, find, is_on, tag, value_at
 
 _SHAPES = ("sp", "pic", "cxnSp", "graphicFrame", "grpSp")
@@ -59,26 +60,56 @@ def _slide(slide: Part, number: int, reading: Reading) -> list[Block]:
     titles = [shape for shape in shapes if _role(shape) in ("title", "ctrTitle")]
     title = " ".join(map(shape_text, titles))
     shapes = [shape for shape in shapes if shape not in titles]
-    captions = [shape for shape in shapes if tag(shape) == "sp" and caption_kind(shape_text(shape)) == "figure"]
-    drawn = [shape for shape in shapes if shape not in captions and _is_drawn(shape)]
-    is_diagram = (
-        bool(captions) or caption_kind(title) == "figure" or sum(1 for s in drawn for _ in s.iter("{*}cxnSp")) > 1
-    )
-    has_picture = any(tag(shape) == "pic" and not is_small(find(shape, "spPr/xfrm/ext")) for shape in shapes)
     blocks: list[Block] = [Heading(title, 1, number)]
+    figures: list[Block] = []
+    for caption in [shape for shape in shapes if tag(shape) == "sp" and caption_kind(shape_text(shape)) == "figure"]:
+        parts = _captioned_by(caption, shapes)
+        if len(parts) == 1 and tag(parts[0]) == "pic":
+            figure = picture_figure(parts[0], slide, reading, number)
+        elif len(parts) == 1 and tag(parts[0]) == "graphicFrame":
+            graphic = graphic_blocks(parts[0], slide, reading, number)
+            figure = next((block for block in graphic if isinstance(block, Figure)), None)
+            figures += [block for block in graphic if figure and block is not figure]
+        else:
+            figure = drawn_figure(parts, slide, reading, number)
+        if figure:
+            figure.caption = shape_text(caption)
+            figures.append(figure)
+            shapes = [shape for shape in shapes if shape is not caption and shape not in parts]
+    drawn = [shape for shape in shapes if _is_drawn(shape)]
+    is_diagram = caption_kind(title) == "figure" or sum(1 for shape in drawn for _ in shape.iter("{*}cxnSp")) > 1
+    if is_diagram and drawn and (figure := drawn_figure(_with_labels(drawn, shapes), slide, reading, number)):
+        figures.append(figure)
     for shape in sorted(shapes, key=_position):
-        blocks += _blocks(shape, slide, number, reading, bool(captions) and not drawn)
-    if is_diagram and drawn and not has_picture:
-        parts = [shape for shape in shapes if shape not in captions and _role(shape) is None]
-        if figure := drawn_figure(parts, slide, reading, number):
-            blocks.append(figure)
-    figures = [block for block in blocks if isinstance(block, Figure)]
-    if len(figures) == len(captions) == 1:
-        figures[0].caption = shape_text(captions[0])
-        blocks = [block for block in blocks if not (isinstance(block, Paragraph) and block.text == figures[0].caption)]
+        blocks += _blocks(shape, slide, number, reading)
     for notes in slide.related("notesSlide"):
-        blocks += [Paragraph(shape_text(shape), number) for shape in notes.xml.iter("{*}sp") if _role(shape) == "body"]
-    return blocks
+        figures += [Paragraph(shape_text(shape), number) for shape in notes.xml.iter("{*}sp") if _role(shape) == "body"]
+    return blocks + figures
+
+
+def _captioned_by(caption: Element, shapes: list[Element]) -> list[Element]:
+    """The picture nearest to the caption or, if they are nearer, the slide's drawn shapes."""
+    place = outline([caption])
+    drawn = [shape for shape in shapes if _is_drawn(shape) and not caption_kind(shape_text(shape))]
+    groups = [
+        [shape]
+        for shape in shapes
+        if tag(shape) == "pic" or next(shape.iter("{*}chart", "{*}relIds"), None) is not None
+    ]
+    groups += [_with_labels(drawn, shapes)] if drawn else []
+
+    def distance(group: list[Element]) -> float:
+        box = outline(group)
+        return max(box.gap(place), 0) - len(group) if box and place else EMU_PER_INCH
+
+    return [shape for shape in min(groups, key=distance, default=[]) if shape is not caption]
+
+
+def _with_labels(drawn: list[Element], shapes: list[Element]) -> list[Element]:
+    """The drawn shapes, with the text boxes and pictures among them."""
+    box = outline(drawn)
+    loose = [shape for shape in shapes if _role(shape) is None and tag(shape) != "graphicFrame"]
+    return [shape for shape in loose if shape in drawn or (box and (own := outline([shape])) and box.gap(own) < 0)]
 
 
 def _is_drawn(shape: Element) -> bool:
@@ -89,18 +120,18 @@ def _is_drawn(shape: Element) -> bool:
     )
 
 
-def _blocks(shape: Element, slide: Part, number: int, reading: Reading, keep_small: bool) -> list[Block]:
+def _blocks(shape: Element, slide: Part, number: int, reading: Reading) -> list[Block]:
     kind = tag(shape)
     if kind == "grpSp":
         inner = sorted(_shapes(shape), key=_position)
-        return [block for child in inner for block in _blocks(child, slide, number, reading, keep_small)]
+        return [block for child in inner for block in _blocks(child, slide, number, reading)]
     if kind == "graphicFrame":
         return [
             *(_table(table, number) for table in shape.iter("{*}tbl")),
             *graphic_blocks(shape, slide, reading, number),
         ]
     if kind == "pic":
-        is_icon = is_small(find(shape, "spPr/xfrm/ext")) and not keep_small
+        is_icon = is_small(find(shape, "spPr/xfrm/ext"))
         figure = None if is_icon else picture_figure(shape, slide, reading, number)
         return [figure] if figure else []
     return [Paragraph(shape_text(shape), number)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table
+from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table, flat_text
 from rag.readers.captions import caption_kind
-from rag.readers.html import superscript
+from rag.readers.cleaning import superscript
 from rag.readers.office.drawing import drawn_figure, graphic_blocks, is_small, picture_figure
 from rag.readers.office.word_styles import Styles, is_set
 from rag.readers.package import Element, Package, Part, attribute, find, tag, value_at
@@ -21,7 +21,7 @@ def read(reading: Reading) -> None:
     styles = Styles(document)
     margins = [part for kind in ("header", "footer") for part in document.related(kind)]
     margin_lines = (
-        _flat(block)
+        flat_text(block)
         for part in margins
         for block in _Walker(part, styles, reading, with_figures=False).blocks(part.xml)
     )
@@ -40,12 +40,6 @@ def _children(element: Element, *names: str) -> Iterator[Element]:
             yield from _children(child, *names)
 
 
-def _flat(block: Block) -> str:
-    if isinstance(block, Table):
-        return "; ".join(" ".join(c for c in row.cells if not isinstance(c, Spanned)) for row in block.rows)
-    return "" if isinstance(block, Figure) else block.text
-
-
 class _Walker:
     def __init__(self, part: Part, styles: Styles, reading: Reading, with_figures: bool = True) -> None:
         self.part, self.styles, self.reading, self.with_figures = part, styles, reading, with_figures
@@ -60,6 +54,11 @@ class _Walker:
         blocks: list[Block] = []
         for element in _children(container, "p", "tbl"):
             blocks += self.table(element) if tag(element) == "tbl" else self.paragraph(element, in_cell)
+            match blocks[-2:]:  # bold lines in a row are one title
+                case [Heading() as a, Heading() as b] if (
+                    a.level == b.level == _BOLD_HEADING_LEVEL and len(a.text) < 100
+                ):
+                    blocks[-2:] = [Heading(f"{a.text} {b.text}", a.level)]
         return blocks
 
     def paragraph(self, paragraph: Element, in_cell: bool) -> list[Block]:
@@ -69,11 +68,11 @@ class _Walker:
         attached = self.drawings([found for run in runs for found in _children(run, *_DRAWINGS)], paragraph, in_cell)
         for reference in (child for run in runs for child in run):
             note = self.notes.pop((tag(reference), attribute(reference, "id")), None) if self.notes else None
-            attached += [Paragraph(f"* {_flat(block)}") for block in self.blocks(note)] if note is not None else []
+            attached += [Paragraph(f"* {flat_text(block)}") for block in self.blocks(note)] if note is not None else []
         if not text or self.styles.name(paragraph).startswith("toc "):
             return attached
         level = self.styles.heading_level(paragraph)
-        if level is None and _looks_like_heading(text, runs) and label != "• ":
+        if level is None and _looks_like_heading(text, bool(label), runs) and label != "• ":
             level = _BOLD_HEADING_LEVEL
         if caption_kind(label + text) or self.styles.name(paragraph) == "caption":
             return [*attached, Paragraph(label + text, is_caption=True)]
@@ -116,7 +115,7 @@ class _Walker:
         for element, row in zip(_shown_rows(table), contents, strict=True):
             cells = [""] * int(value_at(element, "trPr/gridBefore") or 0)
             for cell, blocks in row:
-                text = " ".join(map(_flat, blocks))
+                text = " ".join(map(flat_text, blocks))
                 continues = find(cell, "tcPr/vMerge") is not None and value_at(cell, "tcPr/vMerge") != "restart"
                 if continues and rows and len(cells) < len(rows[-1].cells):
                     text = str(rows[-1].cells[len(cells)])
@@ -140,9 +139,10 @@ def _run_text(run: Element) -> str:
     return superscript(text) if value_at(properties, "vertAlign") == "superscript" else text
 
 
-def _looks_like_heading(text: str, runs: list[Element]) -> bool:
+def _looks_like_heading(text: str, is_numbered: bool, runs: list[Element]) -> bool:
     """Many people make headings with the Bold button."""
-    if len(text) > 100 or text[-1] in ".,;" or "\n" in text or sum(map(str.isalpha, text)) < 3:
+    is_sentence = text[-1] in ",;" or (text[-1] == "." and not (is_numbered or text[0].isdigit()))
+    if len(text) > 100 or is_sentence or "\n" in text or sum(map(str.isalpha, text)) < 3:
         return False
     return all(is_set(find(run, "rPr"), "b") for run in runs if _run_text(run).strip())
 

@@ -1,7 +1,7 @@
 """What a page draws besides text: pictures, shapes, and the lines that tables are ruled with."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from rag.readers.pdf.text import Frame
 THIN = 2.5
 _MOST_SHAPES = 20_000
 _MOST_SEGMENTS = 2_000
+_MOST_CLIP_SEGMENTS = 100
 
 
 @dataclass(slots=True)
@@ -41,41 +42,57 @@ class Graphics:
 
 def read_graphics(page: pdfium.PdfPage, frame: Frame) -> Graphics:
     graphics = Graphics()
+    objects = (raw.FPDFPage_GetObject(page.raw, i) for i in range(raw.FPDFPage_CountObjects(page.raw)))
+    _collect(objects, pdfium.PdfMatrix(), Box(0, 0, frame.width, frame.height), frame, graphics)
+    return graphics
+
+
+def _collect(objects: Iterable[Any], outer: pdfium.PdfMatrix, window: Box, frame: Frame, graphics: Graphics) -> None:
+    """`outer` and `window` are the position and the visible part of the form that holds the objects."""
     bounds = [ctypes.c_float() for _ in range(4)]
-    top_level = (raw.FPDFPage_GetObject(page.raw, i) for i in range(raw.FPDFPage_CountObjects(page.raw)))
-    for handle, kind, outer in _objects(top_level, pdfium.PdfMatrix(), 0):
+    for handle in objects:
+        kind = raw.FPDFPageObj_GetType(handle)
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            continue
         raw.FPDFPageObj_GetBounds(handle, *bounds)
-        box = frame.box(*outer.on_rect(*(value.value for value in bounds)))
-        box = Box(max(box.x0, 0), max(box.top, 0), min(box.x1, frame.width), min(box.bottom, frame.height))
+        box = frame.box(*outer.on_rect(*(value.value for value in bounds))).within(window)
+        for clip in _clips(handle) if min(box.width, box.height) > THIN else []:
+            box = box.within(frame.box(*outer.on_rect(*clip)))
         if box.width < 0 or box.height < 0:
             continue
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            inner = [raw.FPDFFormObj_GetObject(handle, i) for i in range(raw.FPDFFormObj_CountObjects(handle))]
+            _collect(inner, _matrix(handle).multiply(outer), box, frame, graphics)
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             graphics.pictures.append(Picture(box.x0, box.top, box.x1, box.bottom, handle))
         elif len(graphics.shapes) < _MOST_SHAPES and box.area < 0.8 * frame.width * frame.height:
             graphics.shapes.append(box)
             if min(box.width, box.height) <= THIN < max(box.width, box.height):
                 graphics.rules.append(box)
-            elif min(box.width, box.height) > THIN:
+            elif min(box.width, box.height) > THIN and kind == raw.FPDF_PAGEOBJ_PATH:
                 graphics.rules += _straight_strokes(handle, outer, frame)
-    return graphics
+
+
+def _clips(handle: Any) -> Iterator[tuple[float, float, float, float]]:
+    """A cropped picture reports its uncropped size, which may reach far into the text beside it."""
+    clip = raw.FPDFPageObj_GetClipPath(handle)
+    for path in range(raw.FPDFClipPath_CountPaths(clip)):
+        count = raw.FPDFClipPath_CountPathSegments(clip, path)
+        if 0 < count <= _MOST_CLIP_SEGMENTS:
+            xs, ys = zip(*(_point(raw.FPDFClipPath_GetPathSegment(clip, path, i)) for i in range(count)), strict=True)
+            yield min(xs), min(ys), max(xs), max(ys)
+
+
+def _point(segment: Any) -> tuple[float, float]:
+    x, y = ctypes.c_float(), ctypes.c_float()
+    raw.FPDFPathSegment_GetPoint(segment, x, y)
+    return x.value, y.value
 
 
 def _matrix(handle: Any) -> pdfium.PdfMatrix:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(handle, matrix)
     return pdfium.PdfMatrix.from_raw(matrix)
-
-
-def _objects(
-    handles: Iterator[Any], outer: pdfium.PdfMatrix, depth: int
-) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
-    for handle in handles:
-        kind = raw.FPDFPageObj_GetType(handle)
-        if kind == raw.FPDF_PAGEOBJ_FORM and depth < 8:
-            inner = (raw.FPDFFormObj_GetObject(handle, i) for i in range(raw.FPDFFormObj_CountObjects(handle)))
-            yield from _objects(inner, _matrix(handle).multiply(outer), depth + 1)
-        elif kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH):
-            yield handle, kind, outer
 
 
 def _straight_strokes(path: Any, outer: pdfium.PdfMatrix, frame: Frame) -> list[Box]:
@@ -86,12 +103,10 @@ def _straight_strokes(path: Any, outer: pdfium.PdfMatrix, frame: Frame) -> list[
     if not stroked.value or count > _MOST_SEGMENTS:
         return []
     matrix = _matrix(path).multiply(outer)
-    x, y = ctypes.c_float(), ctypes.c_float()
     strokes, previous = [], (0.0, 0.0)
     for index in range(count):
         segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        point = matrix.on_point(x.value, y.value)
+        point = matrix.on_point(*_point(segment))
         if raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO:
             stroke = frame.box(*previous, *point)
             if min(stroke.width, stroke.height) < 1 and max(stroke.width, stroke.height) > THIN:

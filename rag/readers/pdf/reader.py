@@ -80,7 +80,7 @@ class _PageReader:
             if not ocr.available() or sum(len(span.words) for span in spans) < 4:
                 self.unread.append(number)
                 return flow.Page(number, frame.height, arrange([s for s in spans if len(s.words) > 3], number))
-        spans = ruled.take_tables(flow.without_page_number(spans, frame.height), graphics.rules, number)
+        spans = ruled.take_tables(flow.without_page_number(spans, frame.height, number), graphics.rules, number)
         cutter = FigureCutter(page, frame, number, self.reading, self.seen_pictures)
         return flow.Page(
             number, frame.height, cutter.add_table_pictures(arrange(cutter.take_figures(spans, graphics), number))

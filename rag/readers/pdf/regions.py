@@ -39,7 +39,8 @@ class FigureCutter:
         for caption, outline in zip(captions, outlines, strict=True):
             region = _region_of(outline, side, parts, spans, outlines)
             inside = [picture for picture in pictures if region and region.holds(picture)]
-            figure = self._cut(region, inside) if region else None
+            is_one_picture = region and len(inside) == 1 and inside[0].area > 0.97 * region.area
+            figure = self._picture(inside) if is_one_picture else self._cut(region, inside) if region else None
             if region and figure:
                 taken = set(map(id, caption))
                 labels = [span for span in spans if not span.block and id(span) not in taken and region.holds(span)]
@@ -64,11 +65,12 @@ class FigureCutter:
                 continue
             for other in (index - 1, index + 1):
                 caption = pieces[other] if 0 <= other < len(pieces) and other not in used else None
-                if caption and caption_kind(caption.text) == "table" and caption.gap(piece) < CAPTION_REACH:
+                if caption and caption_kind(caption.text) == "table" and caption.y_gap(piece) < CAPTION_REACH:
                     used.add(other)
-                    piece.block.caption = caption.text[:300]
+                    piece.block.caption = caption.text
                     if figure := self._cut(piece, []):
                         figure.caption, figure.text = caption.text, ""
+                        figure.nearby = ", ".join(dict.fromkeys(filter(None, piece.block.rows[0].cells)))
                         result.append(Piece(*edges([piece]), block=figure))
                     break
         return [piece for piece in result if not any(piece is pieces[index] for index in used)]
@@ -87,11 +89,16 @@ class FigureCutter:
             return None
         if len(tiles) == 1 and min(tiles[0].pixels()) < 24:
             return None  # a few pixels stretched into a bar or a shade
+        figure = self._picture(tiles)
+        return replace(figure, nearby=row) if figure else None
+
+    def _picture(self, tiles: list[Picture]) -> Figure | None:
+        """Cut out once, so that its repeats are known as such at any size."""
         key = hash(tuple(tile.fingerprint() for tile in tiles))
         if key not in self.seen:
-            self.seen[key] = self._cut(region, tiles, padding=0)
+            self.seen[key] = self._cut(Box(*edges(tiles)), tiles, padding=0)
         figure = self.seen[key]
-        return replace(figure, page=self.number, nearby=row) if figure else None
+        return replace(figure, page=self.number) if figure else None
 
     def _cut(self, region: Box, pictures: list[Picture], padding: float = _PADDING) -> Figure | None:
         native = [max(p.pixels()) / max(p.width, p.height, 1) for p in pictures]
@@ -110,7 +117,7 @@ def render(page: pdfium.PdfPage, scale: float, crop: list[float] | None = None) 
 
 
 def _is_background(picture: Picture, spans: list[Span]) -> bool:
-    return sum(len(span.words) for span in spans if len(span.words) > 5 and picture.holds(span)) > 40
+    return sum(len(span.words) for span in spans if len(span.words) > 5 and picture.gap(span) < -4) > 30
 
 
 def _table_row_beside(region: Box, spans: list[Span]) -> str:
@@ -178,7 +185,8 @@ def _region_of(caption: Box, side: int, parts: list[Box], spans: list[Span], cap
         return None
     region = Box(*edges([seed]))
     walls: list[Box] = [s for s in spans if len(s.words) > 7 and not any(part.holds(s) for part in parts)]
-    walls += [*captions, *(s for s in spans if isinstance(s.block, Figure | Table) and not seed.holds(s))]
+    walls += [Box(other.x0 - 150, other.top, other.x1 + 150, other.bottom) for other in captions]
+    walls += [span for span in spans if span.block and not seed.holds(span)]
     others = [other for other in captions if other is not caption and other.y_gap(caption) < 20]
     waiting: list[Box] = [
         p for p in parts if p is not seed and not any(o.x_gap(p) < min(caption.x_gap(p), 0) for o in others)

@@ -4,10 +4,12 @@ import ctypes
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from rag.readers.cleaning import superscript
 from rag.readers.layout.geometry import CELL_GAP, Box, Span, Word
 
 # PDFium puts U+FFFE or U+0002 in place of a hyphen that ends a line, and no line break after it.
@@ -15,6 +17,8 @@ _LINE = re.compile(r"[^\r\n\ufffe\x02]+[\ufffe\x02]?")
 _WORD = re.compile(r"[^\s\0]+")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 _SYMBOL_BULLET = re.compile("[\uf000-\uf8ff]")
+
+_PlacedWord = tuple[int, int, float, Word]  # its range of indexes, and the y of its foot
 
 
 class Frame:
@@ -79,44 +83,76 @@ class PageText:
         return self.frame.box(rect.left, rect.bottom, rect.right, rect.top)
 
     def _start_span(self, index: int) -> Span:
-        off_upright = abs((self._angle(index) - self.frame.turns * 90 + 180) % 360 - 180)
+        is_turned = self._is_turned(index)  # also loads the matrix
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
         if size < 2:  # Type 3 fonts carry their scale themselves
             size = max(self._character_box(index).height, 2)
         raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
         x, baseline = self.frame.point(self._x.value, self._y.value)
         return Span(
-            x, baseline - 0.8 * size, x, baseline + 0.2 * size, [], size, self._is_bold(index), index, off_upright > 10
+            x, baseline - 0.8 * size, x, baseline + 0.2 * size, [], size, self._is_bold(index), index, is_turned
         )
 
     def spans(self) -> list[Span]:
         return [span for line in _LINE.finditer(self.text) for span in self._line(line.start(), line.end())]
 
     def _line(self, start: int, end: int) -> list[Span]:
-        handle, rect, measure = self._handle, self._rect, raw.FPDFText_GetLooseCharBox
-        is_upright, margin = self.frame.turns == 0, self.frame.left
         spans: list[Span] = []
         span = None
-        last = start
-        for match in _WORD.finditer(self.text, start, end):
-            first, after = match.span()
-            if is_upright:
-                measure(handle, first, rect)
-                x0 = rect.left - margin
-                measure(handle, after - 1, rect)
-                x1 = rect.right - margin
-            else:
-                x0, x1 = self._character_box(first).x0, self._character_box(after - 1).x1
-            if span is None or not (span.floats or -span.size < x0 - span.x1 < CELL_GAP * span.size):
+        last, last_level = start, 0.0
+        for first, after, level, word in self._words(start, end):
+            is_next = (
+                span and -span.size < word.x0 - span.x1 < CELL_GAP * span.size and abs(level - last_level) < span.size
+            )
+            if span is None or not (is_next or span.floats):
                 if span:
                     self._close(span, last)
                 span = self._start_span(first)
                 spans.append(span)
-            span.words.append(Word(match[0], x0, x1))
-            span.x1, last = x1, after - 1
+            span.words.append(word)
+            span.x1, last, last_level = word.x1, after - 1, level
         if span:
             self._close(span, last)
         return spans
+
+    def _words(self, start: int, end: int) -> Iterator[_PlacedWord]:
+        handle, rect, measure = self._handle, self._rect, raw.FPDFText_GetLooseCharBox
+        is_upright, left, top = self.frame.turns == 0, self.frame.left, self.frame.top
+        for match in _WORD.finditer(self.text, start, end):
+            first, after = match.span()
+            if is_upright:  # the common case, without the cost of a Box
+                measure(handle, first, rect)
+                x0, level, height = rect.left - left, top - rect.bottom, rect.top - rect.bottom
+                measure(handle, after - 1, rect)
+                x1, last_level = rect.right - left, top - rect.bottom
+            else:
+                a, b = self._character_box(first), self._character_box(after - 1)
+                x0, level, height, x1, last_level = a.x0, a.bottom, a.height, b.x1, b.bottom
+            is_even = abs(level - last_level) < 0.2 * height and 0 <= x1 - x0 < (0.8 * (after - first) + 0.3) * height
+            if is_even or self._is_turned(first):
+                yield first, after, level, Word(match[0], x0, x1)
+            else:
+                yield from self._uneven_word(first, after)
+
+    def _uneven_word(self, first: int, after: int) -> Iterator[_PlacedWord]:
+        """PDFium runs one-letter cells together, across or down. And a raised digit must not join a number."""
+        start, text = first, ""
+        head = previous = self._character_box(first)
+        for index in range(first, after):
+            box, character = self._character_box(index), self.text[index]
+            if (
+                box.area
+                and (box.x_gap(previous) > 0.7 * head.height or box.y_gap(previous) > -0.1 * head.height)
+                and text
+            ):
+                yield start, index, head.bottom, Word(text, head.x0, previous.x1)
+                start, text, head = index, "", box
+            is_raised = box.height < 0.9 * head.height and box.bottom < head.bottom - 0.2 * head.height
+            text, previous = text + (superscript(character) if is_raised else character), box if box.area else previous
+        yield start, after, head.bottom, Word(text, head.x0, previous.x1)
+
+    def _is_turned(self, index: int) -> bool:
+        return abs((self._angle(index) - self.frame.turns * 90 + 180) % 360 - 180) > 10
 
     def _close(self, span: Span, last: int) -> None:
         span.bold = span.bold and self._is_bold(last)
