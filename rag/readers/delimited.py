@@ -58,7 +58,9 @@ def _expand_exponents(rows: list[Row], reading: Reading) -> None:
                 else:
                     row.cells[index] = f"{Decimal(match[0].replace(',', '.')):f}".replace(".", match[1])
     if cut:
-        reading.warn(f"Rows {listed(cut)} hold numbers such as 4.6E+12, whose last digits were lost when the CSV was saved.")
+        reading.warn(
+            f"Rows {listed(cut)} hold numbers such as 4.6E+12, whose last digits were lost when the CSV was saved."
+        )
 
 
 def find_separator(text: str) -> tuple[str, float]:

@@ -147,7 +147,12 @@ class _Walker:
             self.parts[start:] = [f"~~{text.strip()}~~ "]  # an old price must not read as the price
         elif address.startswith(("mailto:", "tel:")) and not re.search(r"@|\d{2}", text):
             self.parts.append(f" ({address.partition(':')[2]})")
-        elif address.startswith("http") and text.strip() not in address and len(address) < 200 and not _in_heading(element):
+        elif (
+            address.startswith("http")
+            and text.strip() not in address
+            and len(address) < 200
+            and not _in_heading(element)
+        ):
             self.links.append(address)
 
     def image(self, element: Element) -> None:

@@ -233,7 +233,10 @@ def _labels(header: list[Row]) -> list[str]:
         if not any(isinstance(cell, Spanned) for cell in upper) and sum(map(bool, upper)) < sum(map(bool, lower)):
             for i in range(1, len(upper)):  # CSV loses merged cells: a group's name stands over its first column
                 upper[i] = upper[i] or (upper[i - 1] if lower[i] and lower[i - 1] else "")
-    return [" ".join(dict.fromkeys(cell for cell in column if cell.strip("-–—"))).rstrip(":") for column in zip(*levels, strict=True)]
+    return [
+        " ".join(dict.fromkeys(cell for cell in column if cell.strip("-–—"))).rstrip(":")
+        for column in zip(*levels, strict=True)
+    ]
 
 
 def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section]:

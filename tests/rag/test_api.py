@@ -29,7 +29,10 @@ def test_a_document_is_listed_disabled_retried_and_deleted(api, run_jobs, found)
     assert (api.delete(path).status_code, api.get(path).status_code) == (204, 404)
 
 
-@pytest.mark.parametrize(("name", "size", "cause"), [("a.txt", 0, "empty"), ("a.mp3", 1, "Unsupported"), ("a.txt", 2**20 + 1, "limit is 1 MB")])
+@pytest.mark.parametrize(
+    ("name", "size", "cause"),
+    [("a.txt", 0, "empty"), ("a.mp3", 1, "Unsupported"), ("a.txt", 2**20 + 1, "limit is 1 MB")],
+)
 def test_what_cannot_be_read_is_refused_at_once(api, bot, monkeypatch, name, size, cause):
     monkeypatch.setenv("FORJBOT_MAX_DOCUMENT_MB", "1")
     response = api.upload("documents", file=ContentFile(b"x" * size, name=name))

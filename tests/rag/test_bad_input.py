@@ -95,7 +95,11 @@ def test_nothing_that_a_page_refers_to_is_fetched(tmp_path):
         page.write_text(f'<!DOCTYPE html SYSTEM "{address}/a.dtd"><p>Hello<img src="{address}/a.png">')
         assert parse_capped(page, page.name, tmp_path, "en").passages[0].text == "Hello"
         guarded = "import socket, sys; from rag.readers.child import forbid_network; sys.addaudithook(forbid_network); "
-        attempt = subprocess.run([sys.executable, "-c", f"{guarded}socket.create_connection({server.getsockname()})"], capture_output=True, text=True)
+        attempt = subprocess.run(
+            [sys.executable, "-c", f"{guarded}socket.create_connection({server.getsockname()})"],
+            capture_output=True,
+            text=True,
+        )
         assert "Parsing never uses the network" in attempt.stderr
         server.setblocking(False)
         with pytest.raises(BlockingIOError):

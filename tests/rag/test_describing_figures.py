@@ -35,7 +35,9 @@ def test_figures_catch_up_when_a_vision_model_is_added(bot, ingested, with_visio
     assert found("impeller")
 
 
-def test_a_model_that_keeps_failing_is_reported_and_the_document_still_works(bot, ingested, with_vision, fake_llm, run_jobs, found):
+def test_a_model_that_keeps_failing_is_reported_and_the_document_still_works(
+    bot, ingested, with_vision, fake_llm, run_jobs, found
+):
     with_vision()
     for _ in range(3):
         fake_llm.fail(400)

@@ -7,7 +7,12 @@ from rag import status
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "docs" / "условия").mkdir(parents=True)
-    for name, text in {"pay.txt": "Pay by card.", "условия/warranty.md": "Two years.", ".DS_Store": "", "~$a.docx": ""}.items():
+    for name, text in {
+        "pay.txt": "Pay by card.",
+        "условия/warranty.md": "Two years.",
+        ".DS_Store": "",
+        "~$a.docx": "",
+    }.items():
         (tmp_path / "docs" / name).write_text(text)
     return tmp_path / "docs"
 

@@ -30,10 +30,16 @@ def test_a_table_keeps_its_caption_and_merged_cells(read):
     document = docx.Document()
     document.add_paragraph("Таблица 1 — Цены")
     table = document.add_table(3, 3)
-    for row, cells in zip(table.rows, [["Группа", "Товар", "Цена"], ["Насосы", "Малыш", "900"], ["", "Ручеёк", "1300"]], strict=True):
+    for row, cells in zip(
+        table.rows, [["Группа", "Товар", "Цена"], ["Насосы", "Малыш", "900"], ["", "Ручеёк", "1300"]], strict=True
+    ):
         for cell, text in zip(row.cells, cells, strict=True):
             cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0))
     parsed = read("a.docx", saved(document))
     assert rows_of(parsed)[1] == "Группа: Насосы | Товар: Ручеёк | Цена: 1300"
-    assert [passage.heading for passage in parsed.passages] == [passage_with(parsed, "Малыш").heading] == ["Таблица 1 — Цены"]
+    assert (
+        [passage.heading for passage in parsed.passages]
+        == [passage_with(parsed, "Малыш").heading]
+        == ["Таблица 1 — Цены"]
+    )

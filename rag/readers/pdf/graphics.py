@@ -14,7 +14,7 @@ from rag.readers.pdf.text import Frame
 THIN = 2.5
 _MOST_SHAPES = 20_000
 _MOST_SEGMENTS = 2_000
-_MOST_CLIP_SEGMENTS = 100
+_MOST_CLIP_SEGMENTS = 1_000
 
 
 @dataclass(slots=True)
