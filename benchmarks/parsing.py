@@ -17,13 +17,14 @@ import openpyxl
 from markitdown import MarkItDown
 from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.harness import print_table
 from rag.readers.blocks import Reading
 from rag.readers.parse import parse
 
 PAGES = 200
 ROWS = 5_000
 LINES_PER_PAGE = 48
-ROUNDS = 3
+ROUNDS = 2
 
 
 def write_pdf(path: Path, pages: int, passages: list[str]) -> None:
@@ -57,6 +58,9 @@ def write_xlsx(path: Path, rows: int, passages: list[str]) -> None:
     book.save(path)
 
 
+FILES = [("pdf", write_pdf, PAGES, "pages"), ("xlsx", write_xlsx, ROWS, "rows"), ("csv", write_csv, ROWS, "rows")]
+
+
 def cpu_seconds(work: Callable[[Path], object], path: Path, repeats: int = 1) -> float:
     started = time.process_time()
     for _ in range(repeats):
@@ -74,27 +78,23 @@ def main() -> None:
     with (parser.parse_args().data / "corpus.jsonl").open(encoding="utf-8") as corpus:
         passages = [json.loads(line)["text"] for line in corpus]
 
-    print("| File | Size | Seconds | 10 times the size, seconds | Growth |\n|---|---|---|---|---|")
+    growth, seconds = [], {}
     with tempfile.TemporaryDirectory() as folder:
-        best = {}
-        for kind, write, size, unit in (
-            ("pdf", write_pdf, PAGES, "pages"),
-            ("xlsx", write_xlsx, ROWS, "rows"),
-            ("csv", write_csv, ROWS, "rows"),
-        ):
+        for kind, write, size, unit in FILES:
             small, large = Path(folder, f"small.{kind}"), Path(folder, f"large.{kind}")
             write(small, size, passages)
             write(large, 10 * size, passages)
             parse_file(small)  # imports the reader
             rounds = [(cpu_seconds(parse_file, small, 3), cpu_seconds(parse_file, large)) for _ in range(ROUNDS)]
-            best[kind], tenfold = map(min, zip(*rounds, strict=True))
-            print(
-                f"| {kind.upper()} | {size:,} {unit} | {best[kind]:.2f} | {tenfold:.2f} | {tenfold / best[kind]:.1f}× |",
-                flush=True,
-            )
+            seconds[kind], tenfold = map(min, zip(*rounds, strict=True))
+            growth.append([kind.upper(), f"{size:,} {unit}", seconds[kind], tenfold, f"{tenfold / seconds[kind]:.1f}×"])
         peer = cpu_seconds(MarkItDown().convert, Path(folder, "small.pdf"))
-    print(f"\n| {PAGES}-page PDF | ForjBot, seconds | MarkItDown, seconds | Faster by |\n|---|---|---|---|")
-    print(f"| text | {best['pdf']:.2f} | {peer:.1f} | {peer / best['pdf']:.0f}× |")
+    print_table(
+        ["File", "ForjBot, s", "MarkItDown, s", "Faster by"],
+        [[f"PDF, {PAGES} pages", seconds["pdf"], peer, f"{peer / seconds['pdf']:.0f}×"]],
+    )
+    print()
+    print_table(["File", "Size", "Time, s", "Time at 10 times the size, s", "Growth"], growth)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, 
 from rag.readers.cleaning import superscript
 from rag.readers.decoding import decode
 from rag.readers.figures import make_figure
+from rag.readers.package import Element
 from rag.readers.plain import unwrap
 
-Element = etree._Element
 ImageLoader = Callable[[str], bytes | None]
 
 _CHARSET = re.compile(rb"(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)

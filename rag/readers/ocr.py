@@ -73,6 +73,7 @@ def _run(image: Image.Image, reading: Reading, *arguments: str) -> str:
     kept = reading.folder / f"{hashlib.sha256(bitmap.getvalue() + repr(arguments).encode()).hexdigest()}.ocr"
     if kept.exists():
         return kept.read_text(encoding="utf-8")
+    reading.progress(0, 0)
     command = [_program() or "tesseract", "stdin", "stdout", "--dpi", "300", *arguments]
     result = subprocess.run(command, input=bitmap.getvalue(), capture_output=True, check=False)
     output = result.stdout.decode("utf-8", "replace")
@@ -80,6 +81,8 @@ def _run(image: Image.Image, reading: Reading, *arguments: str) -> str:
         reading.folder.mkdir(parents=True, exist_ok=True)
         kept.with_suffix(".new").write_text(output, encoding="utf-8")
         kept.with_suffix(".new").replace(kept)
+    elif "-l" in arguments:
+        reading.warn(f"Tesseract failed on some pictures (exit code {result.returncode}), so their text is unread.")
     return output
 
 

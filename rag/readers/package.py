@@ -4,7 +4,7 @@ import posixpath
 import zipfile
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -12,7 +12,7 @@ from lxml import etree
 from rag.readers.blocks import ReadError
 from rag.readers.limits import MAX_UNPACKED_BYTES, MB
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 SAFE_XML = {"resolve_entities": False, "no_network": True, "huge_tree": True, "remove_comments": True}
 _LARGEST_RATIO = 300  # real XML packs about 10 to 50 times
 

@@ -34,6 +34,8 @@ def parse(reading: Reading) -> Parsed:
     passages = chunk(reading.blocks)
     if not any(character.isalnum() for passage in passages for character in passage.text):
         raise ReadError(" ".join(["No text was found: the document is empty or unreadable.", *reading.warnings]))
+    for passage in passages:
+        passage.body = passage.body or reading.name  # a figure with no words in it or near it
     if len(passages) > limits.MAX_PASSAGES:
         raise ReadError(f"The file is too long: {len(passages):,} passages, and the limit is {limits.MAX_PASSAGES:,}.")
     return Parsed(passages, [b for b in reading.blocks if isinstance(b, Figure)], reading.warnings, reading.pages)

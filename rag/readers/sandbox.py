@@ -24,8 +24,8 @@ from rag.readers.parse import Parsed
 _POLL_SECONDS = 0.1
 _RESTART_ABOVE_BYTES = 200 * limits.MB  # an idle child should not sit on what a large file needed
 # The child reads strangers' files, so it gets no database address and no keys.
-_PASSED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "TESSDATA_PREFIX", "FORJBOT_MAX_DOCUMENT_MB")
-_PASSED_VARIABLES += ("FORJBOT_TESSERACT",)
+_PASSED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
+_PASSED_SETTINGS = ("FORJBOT_MAX_DOCUMENT_MB", "FORJBOT_TESSERACT")
 
 Progress = Callable[[int, int], None]
 
@@ -129,7 +129,7 @@ def parse_capped(path: Path, name: str, folder: Path, language: str, progress: P
 
 
 def _take_child() -> _Child:
-    environment = {name: os.environ[name] for name in _PASSED_VARIABLES if name in os.environ}
+    environment = {name: os.environ[name] for name in _PASSED_VARIABLES + _PASSED_SETTINGS if name in os.environ}
     environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUTF8": "1"}
     environment |= {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}  # Tesseract's threads only fight each other
     with _idle_lock:

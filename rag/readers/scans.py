@@ -11,7 +11,7 @@ from rag.readers.blocks import Figure, Reading
 from rag.readers.captions import caption_kind
 from rag.readers.figures import make_figure
 from rag.readers.layout import flow, ruled
-from rag.readers.layout.geometry import Box, Piece, Span, Word, clusters, edges
+from rag.readers.layout.geometry import Box, Piece, Span, Word, clusters, edges, rejoin_justified
 from rag.readers.layout.page import arrange
 
 Mask = NDArray[np.bool_]
@@ -127,7 +127,7 @@ def _spans(line: list[ocr.OcrWord], order: int, scale: float) -> list[Span]:
         spans[-1].x1 = x1
     for span in spans:
         span.mark_hyphen()
-    return spans
+    return rejoin_justified(spans)
 
 
 def _level_sizes(spans: list[Span]) -> None:

@@ -18,6 +18,7 @@ _NO_NUMBER = re.compile(
     r"|yes|no|free|.*on request|tb[ad]|sim|não|grátis|.*consult(?:a|ar|e)",
     re.IGNORECASE,
 )
+_STOCK_LABEL = re.compile(r".*наличии|под заказ|да|нет|yes|no|free|sim|não|.*consulta|x", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|\S{1,5}\.?|units?|text|date", re.IGNORECASE)
 
 
@@ -105,17 +106,25 @@ def is_labels(row: Row) -> bool:
     return all(_PERIOD.fullmatch(cell) for cell in values) or (not row.cells[0] and len(values) == len(own) - 1 > 1)
 
 
-def _is_scale(row: Row, below: list[Row]) -> bool:
-    """Labels such as `10 kg | 20 kg` or `Q1-24` over columns of bare numbers."""
-    pairs = [(cell, [r.cells[i] for r in below if r.cells[i]]) for i, cell in enumerate(row.cells) if _is_value(cell)]
-    return (
-        len(_own(row)) > len(pairs) > 0
-        and all(
-            column and any(map(str.isalpha, cell)) and not any(c.isalpha() for value in column for c in value)
-            for cell, column in pairs
-        )
-        and not any(_NO_NUMBER.fullmatch(cell) for cell, _ in pairs)
+def _heads(row: Row, below: list[Row]) -> bool:
+    """Like `is_labels`, allowing labels that only look like values: `In stock`, `2024`, `from 10 pcs`."""
+    own = _own(row)
+    if is_labels(row):
+        return True
+    if len(own) < 2 or not below or max(map(len, own)) > 150 or _is_value(own[0]):
+        return False
+    return all(
+        _differs(cell, [r.cells[i] for r in below if r.cells[i]]) for i, cell in enumerate(row.cells) if _is_value(cell)
     )
+
+
+def _differs(label: str, column: list[str]) -> bool:
+    if _PERIOD.fullmatch(label):
+        return not any(map(_PERIOD.fullmatch, column))
+    if _NO_NUMBER.fullmatch(label):
+        return _STOCK_LABEL.fullmatch(label) is not None and label not in column
+    units = [set(filter(str.isalpha, cell)) for cell in (label, *column)]
+    return bool(units[0]) and units[0] not in units[1:] and any(map(is_number, column))
 
 
 def _find_header(rows: list[Row]) -> tuple[int, int]:
@@ -139,7 +148,7 @@ def _find_header(rows: list[Row]) -> tuple[int, int]:
         )
         if covered < 0.6 * usual or is_detail or _stands_apart(rows, i):
             continue
-        if is_labels(row) or _is_scale(row, below):
+        if _heads(row, below):
             return i, _header_end(rows, i)
         return (first := _first_data_row(rows, i)), first
     return 0, 0

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from forjbot_core.search import SearchQuery, embed_missing
-from rag import ingest, publish, status, tasks
+from rag import ingest, publish, rebuild, status, tasks
 from rag.models import Chunk, Document, StoredFile
 from rag.retrieve import available_images, search_documents
 from tests.rag.samples import manual, price_list
@@ -110,3 +110,9 @@ def test_a_deleted_bot_leaves_no_files(bot, ingested):
     bot.delete()
     tasks.sweep()
     assert len(names) == 2 and not any(map(default_storage.exists, names))
+
+
+def test_a_rebuild_restores_lost_passages_from_the_stored_file(ingested, found):
+    ingested("a.txt", "Delivery is free.").chunks.all().delete()
+    rebuild.rebuild(lambda line: None)
+    assert found("delivery") == ["Delivery is free."]

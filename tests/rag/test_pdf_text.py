@@ -1,4 +1,5 @@
-from reportlab.platypus import PageBreak, Paragraph
+from reportlab.lib.enums import TA_JUSTIFY
+from reportlab.platypus import BalancedColumns, PageBreak, Paragraph
 
 from tests.rag.samples import drawn_pdf, flowed_pdf, lines, passage_with, style, text_of
 
@@ -80,3 +81,20 @@ def test_a_page_drawn_sideways_reads_in_order(read):
         lines(*RIGHT[1:], y=-100)(canvas)
 
     assert " ".join(RIGHT[1:]) in text_of(read("a.pdf", drawn_pdf(sideways)))
+
+
+def test_narrow_justified_columns_are_not_a_table_and_end_before_the_next_heading(read):
+    text = "Погружной насос предназначен для перекачивания чистой воды из колодцев, скважин и открытых водоёмов. " * 7
+    columns = BalancedColumns([Paragraph(text, style(alignment=TA_JUSTIFY))], nCols=3)
+    parsed = read(
+        "a.pdf", flowed_pdf(columns, Paragraph("Цена", style(15, spaceBefore=20)), Paragraph("Договорная.", style()))
+    )
+    assert [" ".join(passage.text.split()) for passage in parsed.passages] == [text.strip(), "Цена Договорная."]
+
+
+def test_what_was_typed_into_a_form_is_read(read):
+    def form(canvas):
+        canvas.drawString(60, 700, "Serial number:")
+        canvas.acroForm.textfield(name="serial", value="SN-4471", x=140, y=694, height=18, fontSize=10)
+
+    assert "Serial number: SN-4471" in text_of(read("a.pdf", drawn_pdf(form)))

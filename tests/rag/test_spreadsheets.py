@@ -174,3 +174,9 @@ def test_an_old_workbook_is_read_alike(read):
 )
 def test_number_formats(value, code, shown):
     assert show_number(value, code) == shown
+
+
+@pytest.mark.parametrize("label", ["В наличии", "от 10 шт", "2024"])
+def test_a_label_that_looks_like_a_value_still_heads_its_column(read, label):
+    parsed = read("a.xlsx", saved(workbook([["Товар", "Цена", label], ["Насос", 4500, 12], ["Кран", 700, 35]])))
+    assert rows_of(parsed)[1] == f"Товар: Кран | Цена: 700 | {label}: 35"

@@ -11,6 +11,7 @@ from rag.readers.tables import is_number
 
 Line = list[Span]
 Column = tuple[float, float]
+_ONE_WORD_WITH_DIGITS = re.compile(r"\S*\d\S*")  # a product code or a row number
 LIST_MARKER = re.compile(r"[^\w\s]|[o§]|\(?\w[.)]|\[?\d{1,3}[.)\]]|\d+(?:\.\d+)+\.?")
 
 
@@ -80,20 +81,28 @@ def _wraps(line: Line, above: Line, run: list[Line]) -> bool:
 def _columns(run: list[Line]) -> list[Column]:
     """Taken from the fullest lines first; a span that would bridge two columns is left to span them."""
     columns: list[Column] = []
-    for line in sorted((line for line in run if len(line) > 1), key=len, reverse=True):
-        for span in line:
-            touched = [i for i, (x0, x1) in enumerate(columns) if x0 < span.x1 and span.x0 < x1]
-            if not touched:
-                columns.append((span.x0, span.x1))
-            elif len(touched) == 1:
-                columns[touched[0]] = (min(columns[touched[0]][0], span.x0), max(columns[touched[0]][1], span.x1))
+    full = sorted((line for line in run if len(line) > 1), key=len, reverse=True)
+    for span in (span for line in full for span in line):
+        touched = [column for column in columns if _touches(span, column)]
+        if len(touched) < 2 or not _are_distinct(touched, full):
+            columns = [column for column in columns if column not in touched]
+            columns.append((min([span.x0, *(x0 for x0, _ in touched)]), max([span.x1, *(x1 for _, x1 in touched)])))
     return sorted(columns)
+
+
+def _touches(span: Span, column: Column) -> bool:
+    return column[0] < span.x1 and span.x0 < column[1]
+
+
+def _are_distinct(columns: list[Column], lines: list[Line]) -> bool:
+    """A centred header and a short cell under it miss each other, yet no line has a cell in both."""
+    return any(sum(any(_touches(span, column) for column in columns) for span in line) > 1 for line in lines)
 
 
 def _place(line: Line, columns: list[Column]) -> list[str]:
     cells = [""] * len(columns)
     for span in line:
-        touched = [i for i, (x0, x1) in enumerate(columns) if x0 < span.x1 and span.x0 < x1]
+        touched = [i for i, column in enumerate(columns) if _touches(span, column)]
         touched = touched or [min(range(len(columns)), key=lambda i: abs(columns[i][0] - span.x0))]
         starts = [
             i
@@ -143,6 +152,11 @@ def _rows(run: list[Line], page: int | None) -> list[Row] | None:
 def _is_justified_text(full: list[Line], columns: list[Column]) -> bool:
     gaps = [right.x0 - left.x1 for line in full for left, right in pairwise(line)]
     has_numbers = any(is_number(span.text) for line in full for span in line[1:])
+    is_flush = all(
+        max(ends) - min(ends) < 1 for ends in zip(*((line[0].x0, line[-1].x1) for line in full), strict=True)
+    )
+    if is_flush and not has_numbers and all(len(span.words) == 1 for line in full for span in line):
+        return any(line[0].text[0].islower() for line in full)
     is_regular = len(full) > 2 and median(map(len, full)) >= 0.75 * len(columns)
     return max(gaps) < 2 * full[0][0].size and not (has_numbers or is_regular)
 
@@ -150,6 +164,8 @@ def _is_justified_text(full: list[Line], columns: list[Column]) -> bool:
 def _continues(cells: list[str], above: list[str], step: float, row_step: float, size: float) -> bool:
     filled = [i for i, cell in enumerate(cells) if cell]
     if step > 1.5 * size or any(is_number(cells[i]) and is_number(above[i]) for i in filled):
+        return False
+    if len(filled) > 1 and all(_ONE_WORD_WITH_DIGITS.fullmatch(first) for first in (cells[0], above[0])):
         return False
     if step < 0.88 * row_step or step < 0.8 * size:
         return True

@@ -30,7 +30,7 @@ class Page:
 
 def without_page_number(spans: list[Span], height: float, page: int | None) -> list[Span]:
     """Without the page's own number, if it stands alone on the first or last line."""
-    ends = [min(spans, key=lambda span: span.top), max(spans, key=lambda span: span.bottom)] if len(spans) > 1 else []
+    ends = [min(spans, key=lambda span: span.top), max(spans, key=lambda span: span.bottom)] if spans else []
     for end in ends:
         number = _PAGE_NUMBER.fullmatch(end.text) if not 0.2 * height < end.middle < 0.75 * height else None
         if number and int(number[1]) == page and sum(span.y_gap(end) < 0.5 * end.size for span in spans) == 1:

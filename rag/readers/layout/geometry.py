@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from rag.readers.blocks import Figure, Table
@@ -98,18 +99,21 @@ def edges(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
 
 
 def clusters(boxes: list[B], reach: float) -> list[list[B]]:
-    """Groups whose outlines come within `reach` of each other."""
-    done: list[tuple[Box, list[B]]] = []
+    """Groups whose outlines come within `reach` of each other. It sweeps downward, as a map has thousands of shapes."""
+    passed: list[list[B]] = []
+    active: list[tuple[Box, list[B]]] = []
     for box in sorted(boxes, key=lambda box: box.top):
+        passed += [members for outline, members in active if outline.bottom < box.top - reach]
+        active = [group for group in active if group[0].bottom >= box.top - reach]
         outline, members = Box(box.x0, box.top, box.x1, box.bottom), [box]
-        while near := [group for group in done if group[0].gap(outline) <= reach]:
-            done = [group for group in done if group[0].gap(outline) > reach]
+        while near := [group for group in active if group[0].gap(outline) <= reach]:
+            active = [group for group in active if group[0].gap(outline) > reach]
             outline = Box(*edges([outline, *(group[0] for group in near)]))
             for _, others in near:
                 others.extend(members)
                 members = others
-        done.append((outline, members))
-    return [members for _, members in done]
+        active.append((outline, members))
+    return passed + [members for _, members in active]
 
 
 def into_lines(spans: list[Span]) -> list[list[Span]]:
@@ -138,6 +142,18 @@ def _joined(line: list[Span]) -> list[Span]:
         else:
             joined.append(span)
     return joined
+
+
+def rejoin_justified(line: list[Span]) -> list[Span]:
+    """A narrow justified column stretches its spaces as wide as cell gaps, but all by the same amount."""
+    words = [word for span in line for word in span.words] if len(line) > 2 else []
+    if not any(word.text[0].islower() and len(word.text) > 2 for word in words):
+        return line
+    gaps = [right.x0 - left.x1 for left, right in pairwise(words)]
+    first = line[0]
+    if max(gaps) > min(min(gaps) + 0.15 * first.size, 5 * first.size) or abs(line[-1].bottom - first.bottom) > 1:
+        return line
+    return [Span(first.x0, first.top, line[-1].x1, first.bottom, words, first.size, first.bold, first.order)]
 
 
 def join_lines(lines: Iterable[str]) -> str:

@@ -47,18 +47,30 @@ def _find_columns(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
     downward = sorted(spans, key=lambda span: span.middle)
     best, best_size = None, 0
     for gutter in sorted(x - 1 for x, _ in starts.most_common(8)):
-        bands: list[list[Span]] = [[]]
-        for span in downward:
-            if span.x0 < gutter - 2 and span.x1 > gutter:
-                bands.append([])
-            else:
-                bands[-1].append(span)
-        for band in bands:
+        for band in _bands(downward, gutter):
             left, right = [span for span in band if span.x1 <= gutter], [span for span in band if span.x1 > gutter]
             size = sum(map(_is_prose, band))
             if size > best_size and left and right and _are_columns(left, right):
                 best, best_size = (left, right), size
     return best
+
+
+def _bands(downward: list[Span], gutter: float) -> list[list[Span]]:
+    """A band ends at text that crosses the gutter, or that the file draws only after both of its columns."""
+    bands: list[list[Span]] = [[]]
+    left: list[int] = []
+    right: list[int] = []
+    for span in downward:
+        crosses = span.x0 < gutter - 2 and span.x1 > gutter
+        is_below = span.x1 <= gutter and len(right) > 2 and span.top - bands[-1][-1].bottom > 0.5 * span.size
+        if crosses or (is_below and left and max(left) < min(right) and span.order > max(right)):
+            bands.append([])
+            left, right = [], []
+        if not crosses:
+            bands[-1].append(span)
+            if not span.block:
+                (left if span.x1 <= gutter else right).append(span.order)
+    return bands
 
 
 def _is_prose(span: Span) -> bool:
@@ -143,7 +155,7 @@ def _starts_paragraph(row: Span, above: Span, usual_step: float, right_edge: flo
 
 def _joint(row: Span, above: Span, right_edge: float) -> str:
     first, ending = row.words[0].text, above.words[-1].text[-1]
-    if ending == LINE_END_HYPHEN:
+    if ending == LINE_END_HYPHEN or (ending == "–" and len(above.words[-1].text) > 1):
         return ""
     if aligned.LIST_MARKER.fullmatch(first) and (
         ending in ".;:" or first in "•●▪" or _had_room(row, above, right_edge)

@@ -56,6 +56,15 @@ class FigureCutter:
                 spans = [*spans, Span(*edges([region]), block=figure, floats=True)]
         return spans
 
+    def read_pictures(self, graphics: Graphics) -> list[Piece]:
+        """The pictures of a page whose words OCR has read already."""
+        spans = self.take_figures([], graphics)
+        return [
+            Piece(*edges([span]), block=replace(span.block, text=""))
+            for span in spans
+            if isinstance(span.block, Figure)
+        ]
+
     def add_table_pictures(self, pieces: list[Piece]) -> list[Piece]:
         result: list[Piece] = []
         used: set[int] = set()

@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from rag.readers.cleaning import superscript
-from rag.readers.layout.geometry import CELL_GAP, Box, Span, Word
+from rag.readers.layout.geometry import CELL_GAP, Box, Span, Word, rejoin_justified
 
 # PDFium puts U+FFFE or U+0002 in place of a hyphen that ends a line, and no line break after it.
 _LINE = re.compile(r"[^\r\n\ufffe\x02]+[\ufffe\x02]?")
@@ -113,7 +113,7 @@ class PageText:
             span.x1, last, last_level = word.x1, after - 1, level
         if span:
             self._close(span, last)
-        return spans
+        return rejoin_justified(spans)
 
     def _words(self, start: int, end: int) -> Iterator[_PlacedWord]:
         handle, rect, measure = self._handle, self._rect, raw.FPDFText_GetLooseCharBox
