@@ -11,6 +11,7 @@ from ninja.errors import HttpError
 
 from forjbot_chat.api import reply_text
 from forjbot_chat.inline import chat_now
+from forjbot_chat.people.erase import erase_person
 from forjbot_core.console import visible_bots
 from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig, Channel, EndUser
@@ -32,7 +33,7 @@ def playground(request: HttpRequest) -> HttpResponse:
         tester = ensure_person(bot, tester_id, display_name=request.user.get_username())
         try:
             if "clear" in request.POST:
-                tester.delete()
+                erase_person(tester)
             else:
                 chat_now(tester, draft, channel=Channel.CONSOLE)
         except (InputError, HttpError) as error:

@@ -35,6 +35,10 @@ def export_person(person: EndUser) -> dict[str, Any]:
 
 
 def _section(model: type[Model]) -> str:
+    """Named as EndUser names the rows, where it does."""
+    for relation in EndUser._meta.related_objects:
+        if relation.related_model is model and relation.one_to_many and relation.field.name == "user":
+            return str(relation.name)
     with translation.override(None):
         return slugify(model._meta.verbose_name_plural or "").replace("-", "_")
 
