@@ -27,11 +27,7 @@ class TelegramConnection(models.Model):
     bot = models.OneToOneField(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="telegram")
     token = EncryptedTextField(_("token"), blank=True)
     webhook_secret = EncryptedTextField(default=new_telegram_secret, editable=False)
-    always_poll = models.BooleanField(
-        _("always use long polling"),
-        default=False,
-        help_text=_("Otherwise a webhook is used if FORJBOT_PUBLIC_URL is an HTTPS address."),
-    )
+    always_poll = models.BooleanField(default=False)
     mode = models.CharField(_("status"), max_length=10, choices=Mode, default=Mode.OFF, editable=False)
     username = models.CharField(_("name in Telegram"), max_length=100, blank=True, editable=False)
     last_error = models.TextField(_("last error"), blank=True, editable=False)
@@ -60,9 +56,7 @@ class TelegramConnection(models.Model):
 
 class WebhookConnection(models.Model):
     bot = models.OneToOneField(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="webhook")
-    callback_url = models.CharField(
-        _("callback URL"), max_length=500, validators=[validate_http_url], help_text=_("Replies are posted here.")
-    )
+    callback_url = models.CharField(_("callback URL"), max_length=500, validators=[validate_http_url])
     secret = EncryptedTextField(default=new_secret, editable=False)
 
     class Meta:

@@ -1,0 +1,3 @@
+from forjbot_chat.channels.admin import outgoing, telegram, webhook
+
+__all__ = ["outgoing", "telegram", "webhook"]
