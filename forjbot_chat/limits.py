@@ -7,6 +7,7 @@ from forjbot_chat.commands import parse_command
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.handoff.pause import is_paused
 from forjbot_chat.models import Turn
+from forjbot_chat.people.commands import confirms_erasure
 from forjbot_core.models import BotConfig, Channel, EndUser
 from forjbot_core.text import Phrase
 from forjbot_core.usage import out_of_tokens
@@ -35,7 +36,7 @@ _NOTICES: dict[str, Phrase] = {
 def kind_of(person: EndUser, text: str, *, author: EndUser | None = None, forwarded: bool = False) -> Turn.Kind:
     """How a new message is treated. Hold the writer's lock until its turn is stored, or the count can slip."""
     bot = person.bot
-    if not forwarded and parse_command(text):
+    if not forwarded and (parse_command(text) or confirms_erasure(person, text)):
         return Kind.COMMAND
     if len(text) > bot.max_message_chars:
         return Kind.TOO_LONG

@@ -80,19 +80,22 @@ class _Crew:
 class Dispatcher:
     def __init__(self) -> None:
         self._turns, self._deliveries, self._pollers = _Crew(answer_next), _Crew(deliver), _Crew(poll)
-        self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
+        self._thread: threading.Thread | None = None
         self._stopped = threading.Event()
         self._next_sweep = 0.0
 
     def start(self) -> None:
-        if not self._thread.is_alive():
+        # Made here, not at import: a thread object from before the worker was forked cannot be started.
+        if not self._thread or not self._thread.is_alive():
+            self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
             self._thread.start()
 
     def stop(self) -> None:
         """Hand out nothing more, and wait for what is under way."""
         self._stopped.set()
         woken.set()
-        self._thread.join()
+        if self._thread:
+            self._thread.join()
         while self._turns.busy or self._deliveries.busy:
             time.sleep(_SHORTEST_PAUSE)
 
