@@ -68,12 +68,13 @@ def import_adrs(source: Path, root: Path) -> ImportReport:
             report.skipped[adr.source] = f"its status is {' '.join(adr.status.split())[:60]!r}"
             del adrs[adr.source]
     # An id without its date: the title and a hash of the source's text.
-    known = {record_id[13:]: record_id for record_id in store_for(root).snapshot().records}
+    known = {record_id.split("-", 2)[-1]: record_id for record_id in store_for(root).snapshot().records}
     for adr in adrs.values():
         fresh = derive_id(adr.draft, adr.day or date.today())
-        if fresh[13:] in known:
-            report.present[adr.source] = known[fresh[13:]]
-        adr.id = known.setdefault(fresh[13:], fresh)
+        undated = fresh.split("-", 2)[2]
+        if undated in known:
+            report.present[adr.source] = known[undated]
+        adr.id = known.setdefault(undated, fresh)
     repository = Repository(root)
     for adr in adrs.values():
         if adr.source not in report.present:

@@ -11,6 +11,7 @@ from knowledge.graph.traverse import Neighbourhood
 class Hit:
     id: str
     relevant: bool  # False for a record that is merely the next best
+    has_every_word: bool = False
 
 
 @dataclass(frozen=True)

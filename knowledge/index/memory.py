@@ -70,7 +70,7 @@ class MemoryIndex:
             telling = many or entry.length <= SHORT_RECORD or not forms.isdisjoint(entry.title)
             return telling and scores[record_id] >= SHARE_OF_BEST * scores[best[0].record.id]
 
-        return Ranking([Hit(entry.record.id, is_relevant(entry)) for entry in best])
+        return Ranking([Hit(e.record.id, is_relevant(e), matched[e.record.id] == len(wanted)) for e in best])
 
     def follow(self, snapshot: Snapshot, record_ids: list[str], names: list[str]) -> Neighbourhood:
         return follow(self.graph.over(snapshot), snapshot, record_ids, names)

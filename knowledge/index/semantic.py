@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
+from forjbot_core.inference.embedding import get_embedder
 from forjbot_core.search import LegScores, SearchQuery, leg_scores
 from forjbot_core.search.scope import Scope
 from forjbot_core.search.vectors import lacking_vectors
@@ -19,6 +19,7 @@ from knowledge.graph.postgres import PostgresGraph
 from knowledge.graph.projection import current_version, projection_of
 from knowledge.graph.traverse import Neighbourhood, follow
 from knowledge.index import fusion
+from knowledge.index.baseline import embedded_query
 from knowledge.index.contract import Ranking
 from knowledge.index.indexer import Difference, difference
 from knowledge.index.memory import memory_index_for
@@ -46,11 +47,11 @@ class SemanticIndex:
         by_words = self._files.rank(snapshot, query, type, max(limit, WORD_CANDIDATES)).hits
         if self._services.embedder and snapshot.records:
             with suppress(Unavailable):
-                embedded_query = self._services.embedder.call(lambda: _embedded(query))
-                ids_by_pk, legs = self._services.query(lambda: self._legs(snapshot, embedded_query, type, limit))
+                embedded = self._services.embedder.call(lambda: embedded_query(query))
+                ids_by_pk, legs = self._services.query(lambda: self._legs(snapshot, embedded, type, limit))
                 if by_meaning := fusion.fuse(legs, ids_by_pk, by_words, limit):
-                    embedded = {ids_by_pk.get(pk, "") for pk in legs.ids[~np.isnan(legs.cosines)].tolist()}
-                    return Ranking(fusion.merge(by_meaning, by_words, embedded, limit), by_meaning=True)
+                    with_vector = {ids_by_pk.get(pk, "") for pk in legs.ids[~np.isnan(legs.cosines)].tolist()}
+                    return Ranking(fusion.merge(by_meaning, by_words, with_vector, limit), by_meaning=True)
         return Ranking(by_words[:limit])
 
     def follow(self, snapshot: Snapshot, record_ids: list[str], names: list[str]) -> Neighbourhood:
@@ -131,10 +132,3 @@ class _StoredGraph:
             with suppress(Unavailable):
                 return neo4j_breaker(settings).call(lambda: projection.edges_at(keys, per_node))
         return self.services.query(lambda: self.postgres.edges_at(keys, per_node))
-
-
-def _embedded(text: str) -> SearchQuery:
-    query = SearchQuery.build(text)
-    if query.degraded:
-        raise EmbedderUnavailable(query.degraded[0].partition(": ")[2])
-    return query

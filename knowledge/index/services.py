@@ -8,9 +8,10 @@ from typing import TypeVar
 from django.db import close_old_connections
 
 from forjbot_core.inference.chat import ChatClient, ChatError, endpoint_from_env
-from forjbot_core.inference.embedding import EmbedderUnavailable, embedder_configured, embedder_setting, get_embedder
+from forjbot_core.inference.embedding import EmbedderUnavailable, embedder_configured, embedder_setting
 from knowledge.breaker import Breaker
 from knowledge.graph.neo4j import TIMEOUT_SECONDS, Neo4jDown, Neo4jGraph, Neo4jSettings, neo4j_settings, prepare_driver
+from knowledge.index.baseline import embedded_query
 from knowledge.propose.judge import model_breaker
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ def embedder_breaker(*, cold: bool = False, on_recovery: Callable[[], None] = la
         return None
     return Breaker(
         "The embedder",
-        probe=lambda: get_embedder().embed(["ready?"], query=True),
+        probe=lambda: embedded_query("Is the model ready?"),
         is_outage=lambda error: isinstance(error, EmbedderUnavailable),
         timeout=EMBEDDER_SECONDS,
         cold=cold,

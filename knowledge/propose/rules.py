@@ -65,7 +65,7 @@ _NOT_SETTLED = _any_of(
 )
 # Things one does once, even when "decided".
 _CHORE = _any_of(
-    r"^(?:\w+ly\s+|just\s+|also\s+)?(?:fix(?:ed)?|re-?ran|re-?run|ran|retry|restart(?:ed)?|renamed?|bump(?:ed)?|revert(?:ed)?"
+    r"^(?:\w+ly\s+|just\s+|also\s+)?(?:fix(?:ed)?|re-?ran|re-?run|ran|restart(?:ed)?|renamed?|bump(?:ed)?|revert(?:ed)?"
     r"|rebased?|reformat(?:ted)?|clean(?:ed)?\s+up|tid(?:y|ied)|corrected|updated|added|removed|deleted|refactored|merged"
     r"|investigate|look\s+(?:at|into)|take\s+a\s+(?:break|look)|call\s+it|start\s+with|postpone|wait|meet"
     r"|(?:add|write)\s+(?:a|an|one|another)\s+(?:\w+\s+)?(?:test|comment|log)|(?:update|remove|delete)\s+(?:the|an?)\s+"
@@ -77,6 +77,8 @@ _CHORE = _any_of(
     r"\b(?:typos?|опечатк\w+|erros?\s+de\s+digitação)\b",
     r"^(?:all\s+)?(?:the\s+)?tests\s+(?:now\s+)?(?:pass|are\s+green)",
 )
+# In "the bug where the router decided to…" it is not the team that decides.
+_ABOUT_A_PROGRAM = _any_of(r"\b(?:where|which|why|when|когда|где|почему|котор\w+|onde|quando|em\s+que)\b[^,;:]*$")
 _REASON = _any_of(r",?\s+(?:because|since|so\s+that|потому\s+что|так\s+как|поскольку|чтобы|porque|pois|já\s+que)\b")
 _EXPLANATION = _any_of(
     r"^(?:because|(?:the\s+)?reason|rationale|why|this\s+(?:way|avoids|keeps|lets|gives|replaces|means)|it\s+replaces"
@@ -107,7 +109,8 @@ def _statement(sentence: str) -> tuple[str, str] | None:
     if _NOT_SETTLED.search(_REASON.split(sentence)[0]) or sentence.endswith("?"):
         return None
     for type_name, lead_in in _LEAD_INS.items():
-        if not (match := lead_in.search(sentence)):
+        match = lead_in.search(sentence)
+        if not match or _ABOUT_A_PROGRAM.search(sentence[: match.start()]):
             continue
         matter = sentence[match.end() :].strip(" ,:—–")
         if type_name == "convention" and len(content_words(matter)) < 2:

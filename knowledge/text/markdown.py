@@ -2,6 +2,7 @@
 
 import re
 
+GIST_CHARS = 2000
 FENCED_CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.S | re.M)
 SECTION_START = re.compile(r"^(?:#{1,6}[ \t]+(.+)$|\*\*([^*\n]{2,40}?)(?::\*\*|\*\*:))", re.M)
 OUTCOME_HEADING = re.compile(r"(?i)^\W*(?:decision(?: outcome)?|outcome|decis[ãa]o|(?:принятое )?решение)\W*$")
@@ -62,9 +63,8 @@ def digest(body: str, limit: int) -> str:
 
 
 def gist(body: str) -> str:
-    """What a record's vector is made from. An ADR's boilerplate and rejected options would blur it."""
-    context, outcome = context_and_outcome(body)
-    return f"{clip(context, 700)}\n{clip(outcome, 500)}" if context else clip(outcome, 1200)
+    """What a record's vector is made from: its opening prose, without the headings that all ADRs share."""
+    return clip(_one_line("\n".join(text for _, text in sections(body))) or body, GIST_CHARS)
 
 
 def _one_line(text: str) -> str:

@@ -33,7 +33,7 @@ _AFTER_LABEL = re.compile(
 _PASSWORD = re.compile(r"(?i)pass|pwd|парол|senha")
 _RANDOM_LOOKING = re.compile(r"(?<![\w/.-])(?=[\w+/]*\d)(?=[\w+/]*[a-z])(?=[\w+/]*[A-Z])[A-Za-z\d+/]{32,}={0,2}")
 _NOT_A_VALUE = re.compile(
-    r"[$<{%\[(*…]|\.\.\.|(?:~|\.{0,2})/|\w+://|[A-Z]+(?:_[A-Z\d]+)+$|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:[./][A-Za-z_]+)+$"
+    r".*\]\(|.*\.(?:md|txt|json|ya?ml|toml|env|pem|py)$|[$<{%\[(*…]|\.\.\.|(?:~|\.{0,2})/|\w+://|[A-Z]+(?:_[A-Z\d]+)+$|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:[./][A-Za-z_]+)+$"
     r"|(?i:x+|pass|password|pwd|secret|senha|пароль|none|null|true|false|required|optional|string)$"
     r"|(?i:(?:argon|sha|hs|rs|es|ps|aes|rsa|ed|pbkdf|oauth|uuid|cuid|base|utf|hmac|x|md|rfc|pkcs|chacha)[-_a-z]{0,5}\d)"
     r"|\d+[-\s]?[^\W\d_]+$"

@@ -69,7 +69,7 @@ def stems(word: str) -> frozenset[str]:
 
 def terms(text: str) -> set[str]:
     """One short key for each content word, for telling how much two texts share."""
-    return {min(sorted(stems(word)), key=len)[:7] for word in content_words(text)}
+    return {min(sorted(stems(word)), key=len)[:6] for word in content_words(text)}
 
 
 def language_of(text: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from knowledge.files.manifest import CLIENT, OPERATOR
+from knowledge.graph.neo4j import Neo4jGraph, neo4j_settings
 from knowledge.projects import prepare_folder, register
 from knowledge.served import knowledge_base
 from tests.knowledge.bolt import bolt_environment
@@ -48,3 +49,4 @@ def bolt_server(tmp_path_factory):
 def neo4j(bolt_server, monkeypatch):
     for name, value in bolt_server.items():
         monkeypatch.setenv(name, value)
+    Neo4jGraph(neo4j_settings()).version()  # a server's first query can take longer than the tools wait

@@ -1,0 +1,59 @@
+"""Takes out of a query's vector what every programming task has in common.
+
+Some records are near any task at all, for their style or language. Without this they crowd out the one on the subject.
+"""
+
+from functools import cached_property, lru_cache
+
+from forjbot_core.inference.embedder_types import Vectors
+from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
+from forjbot_core.search.query import QueryVector, SearchQuery
+
+DISCOUNT = 0.5
+ORDINARY_TASKS = (
+    "Add a button that lets the user undo the last action",
+    "Find out why the nightly job is slow",
+    "Which library should we use for this feature?",
+    "Refactor the module so that it is easier to test",
+    "Show a clear message when the input is invalid",
+    "How should a new class be named, and where does it go?",
+    "Store the result so that it survives a restart",
+    "Write documentation for the new option",
+    "The list shows stale items after an update",
+    "Support one more kind of file",
+    "Let administrators change this in the settings",
+    "Review the pull request and prepare the release",
+    "Добавить на страницу кнопку отмены последнего действия",
+    "Разобраться, почему ночная задача работает медленно",
+    "Какую библиотеку выбрать для этой функции?",
+    "Переписать модуль, чтобы его было проще проверять",
+    "Adicionar um botão para desfazer a última ação",
+    "Descobrir por que a tarefa noturna está lenta",
+    "Qual biblioteca usar para esta funcionalidade?",
+    "Reescrever o módulo para facilitar os testes",
+)
+
+
+class TaskQuery(SearchQuery):
+    @cached_property
+    def vector(self) -> QueryVector | None:
+        """Raises EmbedderUnavailable."""
+        if self.degraded:
+            raise EmbedderUnavailable(self.degraded[0].partition(": ")[2] or self.degraded[0])
+        plain = super().vector
+        return plain and QueryVector(plain.model, plain.values - DISCOUNT * _ordinary_task(plain.model, len(plain.values)))
+
+
+def embedded_query(text: str) -> SearchQuery:
+    """Raises EmbedderUnavailable."""
+    query = TaskQuery.build(text)
+    _ = query.vector
+    return query
+
+
+@lru_cache(maxsize=4)
+def _ordinary_task(model_id: str, dimensions: int) -> Vectors:
+    mean = get_embedder().embed(ORDINARY_TASKS, query=True).mean(axis=0)
+    if len(mean) != dimensions:
+        raise EmbedderUnavailable("the embedding model changed during a query")
+    return mean
