@@ -63,7 +63,7 @@ def generated_draft(chance: random.Random, number: int) -> Draft:
     return Draft(
         "convention" if number % 50 == 0 else "decision",
         f"The {area} {part} uses {tool} to {job}",
-        f"**Context:** The {area} {part} has to {job} (ticket {number + 1000}).\n**Decision:** Use {tool}, as {reason}.",
+        f"**Context:** The {area} {part} has to {job} (#{number + 1000}).\n**Decision:** Use {tool}, as {reason}.",
     )
 
 

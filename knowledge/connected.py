@@ -10,7 +10,7 @@ from django.db import DatabaseError, close_old_connections, connection
 from forjbot_core.search.scope import Scope
 from forjbot_core.search.upkeep import upkeep_slice
 from knowledge.breaker import Breaker
-from knowledge.files.manifest import read_manifest
+from knowledge.files.manifest import usable_manifest
 from knowledge.files.record import Draft
 from knowledge.graph.projection import current_version
 from knowledge.index import indexer, upkeep
@@ -58,7 +58,7 @@ class Connected:
             pause()
 
     def _register(self) -> Project:
-        manifest = read_manifest(self._root)
+        manifest = usable_manifest(self._root)
         return register(self._root, manifest.project if manifest else "")
 
     def _start_extracting(self, project: Project) -> None:

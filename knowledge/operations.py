@@ -163,7 +163,7 @@ class KnowledgeBase:
                 repository.initialise(manifest)
             record = repository.add(draft)
             warnings += index.record_added()
-        path = str(self.root / FOLDER / record.path)
+        path = self._path(record)
         return Remembered(project=str(self.root), id=record.id, path=path, status="written", warnings=warnings)
 
     def _manifest(self) -> Manifest:
@@ -189,13 +189,16 @@ class KnowledgeBase:
             "warnings": reading.warnings + reading.index.warnings(reading.snapshot),
         }
 
+    def _path(self, record: Record) -> str:
+        return clean_text(str(self.root / FOLDER / record.path))
+
     def _view(self, snapshot: Snapshot, record: Record) -> RecordView:
         return RecordView(
             id=record.id,
             type=record.type,
             title=record.title,
             body=record.body,
-            path=str(self.root / FOLDER / record.path),
+            path=self._path(record),
             created_at=record.created_at.isoformat(),
             superseded_by=snapshot.superseded_by.get(record.id),
         )

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 
 from knowledge.breaker import Breaker
 from knowledge.errors import KnowledgeError, Unavailable
-from knowledge.files.manifest import FOLDER, OPERATOR, SEMANTIC, read_manifest
+from knowledge.files.manifest import FOLDER, OPERATOR, SEMANTIC, usable_manifest
 from knowledge.files.record import Draft
 from knowledge.files.root import find_root
 from knowledge.files.snapshot import Snapshot
 from knowledge.files.store import store_for
-from knowledge.index.contract import Index
+from knowledge.index.contract import LEXICAL, Index
 from knowledge.index.memory import MemoryIndex, memory_index_for
 from knowledge.operations import KnowledgeBase, configured_index
 
@@ -85,7 +85,7 @@ class Standalone:
         if not (self.root / FOLDER).is_dir():
             return []
         self._wanted.set()
-        return [f"{self._database.failure() or 'The index is still starting'}; records are searched by words only."]
+        return [f"{self._database.failure() or 'The index is still starting'}; {LEXICAL}."]
 
     def _submit(self, draft: Draft, origin: str) -> int:
         try:
@@ -128,7 +128,7 @@ class Standalone:
             return
         if not self._attempted.is_set():
             store_for(self.root).snapshot()
-        manifest = read_manifest(self.root)
+        manifest = usable_manifest(self.root)
         semantic = configured_index(manifest) == SEMANTIC
         if not (semantic or (manifest and manifest.approval == OPERATOR)) or self._database.failure():
             return

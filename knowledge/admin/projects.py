@@ -15,7 +15,7 @@ from forjbot_core.console import visible_bots
 from forjbot_core.jobs import enqueue
 from knowledge.admin.scoped import ProjectScopedAdmin
 from knowledge.errors import KnowledgeError
-from knowledge.files.manifest import CLIENT, FOLDER, OPERATOR, read_manifest
+from knowledge.files.manifest import CLIENT, FOLDER, OPERATOR, usable_manifest
 from knowledge.files.root import existing_root
 from knowledge.files.store import store_for
 from knowledge.index.indexer import has_files
@@ -160,8 +160,5 @@ class ProjectAdmin(ProjectScopedAdmin):
 
 
 def _approval(project: Project) -> str:
-    try:
-        manifest = read_manifest(project.path)
-    except KnowledgeError:
-        return ""
+    manifest = usable_manifest(project.path)
     return manifest.approval if manifest else ""

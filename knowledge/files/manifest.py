@@ -56,6 +56,14 @@ def read_manifest(root: Path) -> Manifest | None:
         raise FormatError(f"{path}: {error}") from None
 
 
+def usable_manifest(root: Path) -> Manifest | None:
+    """None for a broken one too. For callers that decide nothing about approval."""
+    try:
+        return read_manifest(root)
+    except FormatError:
+        return None
+
+
 def _parse(fields: dict[str, object], root: Path) -> Manifest:
     if not fields:
         raise FormatError("it is empty; it needs at least `approval: client` or `approval: operator`")

@@ -65,6 +65,8 @@ class Store:
 
     def read(self, path: str) -> Record | Problem:
         try:
+            if (self.folder / path).is_symlink():
+                raise FormatError("symbolic links are not followed")
             with (self.folder / path).open("rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
             if len(data) > MAX_FILE_BYTES:
@@ -131,8 +133,7 @@ class Store:
             del self._files[path]
         for path, signature in found.items():
             if signature is None or signature != self._signatures.get(path):
-                linked = (self.folder / path).is_symlink()
-                file = Problem(path, "not served: symbolic links are not followed") if linked else self.read(path)
+                file = self.read(path)
                 if file != self._files.get(path):
                     self._files[path] = file
                 if signature and _too_fresh_to_trust(signature, started):

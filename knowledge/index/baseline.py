@@ -3,11 +3,12 @@
 Some records are near any task at all, for their style or language. Without this they crowd out the one on the subject.
 """
 
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 
 from forjbot_core.inference.embedder_types import Vectors
 from forjbot_core.inference.embedding import EmbedderUnavailable, get_embedder
-from forjbot_core.search.query import QueryVector, SearchQuery
+from forjbot_core.search import SearchQuery
 
 DISCOUNT = 0.5
 ORDINARY_TASKS = (
@@ -34,20 +35,24 @@ ORDINARY_TASKS = (
 )
 
 
-class TaskQuery(SearchQuery):
-    @cached_property
-    def vector(self) -> QueryVector | None:
-        """Raises EmbedderUnavailable."""
-        if self.degraded:
-            raise EmbedderUnavailable(self.degraded[0].partition(": ")[2] or self.degraded[0])
-        plain = super().vector
-        return plain and QueryVector(plain.model, plain.values - DISCOUNT * _ordinary_task(plain.model, len(plain.values)))
+class _Discounting:
+    """The configured embedder, for queries."""
+
+    @property
+    def model_id(self) -> str:
+        return get_embedder().model_id
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        vectors = get_embedder().embed(texts, query=query)
+        ordinary = _ordinary_task(self.model_id, vectors.shape[1])
+        return (vectors - DISCOUNT * ordinary).astype(vectors.dtype)
 
 
 def embedded_query(text: str) -> SearchQuery:
-    """Raises EmbedderUnavailable."""
-    query = TaskQuery.build(text)
-    _ = query.vector
+    """Raises EmbedderUnavailable, where the shared search would quietly go on with words."""
+    query = SearchQuery.build(text, embedder=_Discounting())
+    if query.degraded:
+        raise EmbedderUnavailable(query.degraded[0].split(": ", 1)[-1])
     return query
 
 

@@ -6,6 +6,8 @@ from typing import Protocol
 from knowledge.files.snapshot import Snapshot
 from knowledge.graph.traverse import Neighbourhood
 
+LEXICAL = "search is lexical, by words only"
+
 
 @dataclass(frozen=True)
 class Hit:

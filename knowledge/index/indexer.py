@@ -69,7 +69,10 @@ def difference(project: Project, snapshot: Snapshot) -> Difference:
 
 def has_files(project: Project) -> bool:
     """False on a machine that lacks the folder. It must not take that for a project with no records."""
-    return (project.path / FOLDER).is_dir()
+    try:
+        return (project.path / FOLDER).is_dir()
+    except OSError:
+        return False
 
 
 def sync_batch(project: Project, size: int = BATCH) -> bool:

@@ -12,6 +12,7 @@ from forjbot_core.inference.embedding import EmbedderUnavailable, embedder_confi
 from knowledge.breaker import Breaker
 from knowledge.graph.neo4j import TIMEOUT_SECONDS, Neo4jDown, Neo4jGraph, Neo4jSettings, neo4j_settings, prepare_driver
 from knowledge.index.baseline import embedded_query
+from knowledge.index.contract import LEXICAL
 from knowledge.propose.judge import model_breaker
 
 T = TypeVar("T")
@@ -34,8 +35,8 @@ class Services:
         """What is known to be down, without waiting on anything."""
         settings, model = neo4j_settings(), background_model()
         consequences = (
-            (self.database, "records are searched by words only"),
-            (self.embedder, "records are searched by words only"),
+            (self.database, LEXICAL),
+            (self.embedder, LEXICAL),
             (settings and neo4j_breaker(settings), "relations come from PostgreSQL"),
             (model and model_breaker(model.endpoint), "rules stand in for it"),
         )

@@ -15,8 +15,10 @@ def project_graph(project: Project) -> bool:
     """True when there is more to do."""
     if settings := neo4j_settings():
         with suppress(Unavailable):
-            graph = projection_of(project, settings)
-            return neo4j_breaker(settings).call_patiently(lambda: project_batch(project, graph))
+            graph, breaker = projection_of(project, settings), neo4j_breaker(settings)
+            # Asked under the timeout first, as a server that has frozen would hold the patient call for ever.
+            behind = breaker.call(graph.version) != current_version(project)
+            return behind and breaker.call_patiently(lambda: project_batch(project, graph))
     return False
 
 

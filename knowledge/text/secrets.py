@@ -16,7 +16,7 @@ _SHAPES = {
     "an AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "an access token": (
         r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_|pypi-|hf_|fb_|whsec_|AIza|ya29\.|SG\."
-        r"|[sr]k_(?:live|test)_|sk-)(?=[\w.-]*[A-Z\d])[\w-][\w.-]{14,}[\w-]"
+        r"|[sr]k_(?:live|test)_|sk-)(?=[\w.-]{0,80}[A-Z\d])[\w-][\w.-]{14,}[\w-]"
     ),
     "a Telegram bot token": r"(?<!\d)\d{6,12}:[\w-]{30,}",
     "a JSON web token": r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
@@ -27,11 +27,11 @@ _IN_ADDRESS = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _IN_HEADER = re.compile(r"(?i)\b(?:bearer|basic)\s+([\w.~+/=-]{16,})")
 _AFTER_LABEL = re.compile(
     rf"(?i)(?P<label>{_LABEL})(?![^\W_])"
-    rf"(?=(?P<gap>(?:_\w+)?|(?:\s+[^\W\d]+){{1,4}}?(?=\s*[:=—–]|\s+(?:is|é)\s))(?P<link>{_LINK})"
-    r"(?P<quote>[\"'`«]?)(?P<value>[^\s\"'`»]{4,}))"
+    rf"(?=(?P<gap>(?:_\w{1, 40})?|(?:\s+[^\W\d]+){{1,4}}?(?=\s*[:=—–]|\s+(?:is|é)\s))(?P<link>{_LINK})"
+    r"(?P<quote>[\"'`«]?)(?P<value>[^\s\"'`»]{4,500}))"
 )
 _PASSWORD = re.compile(r"(?i)pass|pwd|парол|senha")
-_RANDOM_LOOKING = re.compile(r"(?<![\w/.-])(?=[\w+/]*\d)(?=[\w+/]*[a-z])(?=[\w+/]*[A-Z])[A-Za-z\d+/]{32,}={0,2}")
+_RANDOM_LOOKING = re.compile(r"(?<![\w/.+-])(?=[\w+/]*\d)(?=[\w+/]*[a-z])(?=[\w+/]*[A-Z])[A-Za-z\d+/]{32,}={0,2}")
 _NOT_A_VALUE = re.compile(
     r".*\]\(|.*\.(?:md|txt|json|ya?ml|toml|env|pem|py)$|[$<{%\[(*…]|\.\.\.|(?:~|\.{0,2})/|\w+://|[A-Z]+(?:_[A-Z\d]+)+$|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:[./][A-Za-z_]+)+$"
     r"|(?i:x+|pass|password|pwd|secret|senha|пароль|none|null|true|false|required|optional|string)$"

@@ -28,7 +28,11 @@ def writes_a_file(name, call):
         return any(set(str(mode)) <= set("rwxabt+") and set(str(mode)) & set("wxa+") for mode in modes)
     # Path.replace takes one argument; str.replace takes two.
     moves = isinstance(call.func, ast.Attribute) and name == "replace" and len(call.args) == 1
-    return moves or ast.unparse(call.func) in ("os.replace", "os.remove") or (name in FILE_WRITES and "." in ast.unparse(call.func))
+    return (
+        moves
+        or ast.unparse(call.func) in ("os.replace", "os.remove")
+        or (name in FILE_WRITES and "." in ast.unparse(call.func))
+    )
 
 
 def modules_where(is_write):
@@ -51,7 +55,9 @@ def test_only_the_indexer_writes_records_and_edges():
     def writes_a_row(name, call):
         target = ast.unparse(call.func)
         builds = name in ("KnowledgeRecord", "GraphEdge", "index_rows")
-        return builds or (name in ROW_WRITES and any(s in target for s in ("KnowledgeRecord", "GraphEdge", ".records.", ".edges.")))
+        return builds or (
+            name in ROW_WRITES and any(s in target for s in ("KnowledgeRecord", "GraphEdge", ".records.", ".edges."))
+        )
 
     assert set(modules_where(writes_a_row)) == {"index/indexer.py"}
 

@@ -12,7 +12,7 @@ PARQUET = {"type": "decision", "title": "Export as Parquet", "body": "The files 
 @pytest.mark.parametrize(
     ("summary", "type", "title"),
     [
-        ("Added the cart. We decided to keep sessions in PostgreSQL because Redis lost them.", "decision", "Keep sessions in PostgreSQL"),
+        ("Added the cart. We decided to keep carts in Redis because it is fast.", "decision", "Keep carts in Redis"),
         ("- **Decision:** gRPC for internal calls\n- ran the tests", "decision", "gRPC for internal calls"),
         ("Chose SQLite over MySQL for the cache.", "decision", "Chose SQLite over MySQL for the cache"),
         ("We decided not to use an ORM.", "decision", "Decided not to use an ORM"),
@@ -20,7 +20,7 @@ PARQUET = {"type": "decision", "title": "Export as Parquet", "body": "The files 
         ("Money is stored in cents from now on.", "convention", "Money is stored in cents"),
         ("Never log request bodies.", "convention", "Never log request bodies"),
         ("The user prefers small pull requests.", "preference", "The user prefers small pull requests"),
-        ("Починил сборку. Решили хранить сессии в PostgreSQL, потому что так проще.", "decision", "Хранить сессии в PostgreSQL"),
+        ("Починил сборку. Решили хранить кеш в Redis, потому что так проще.", "decision", "Хранить кеш в Redis"),
         ("Договорились, что релизы выходят по вторникам.", "decision", "Релизы выходят по вторникам"),
         ("Всегда пишем миграции обратимыми.", "convention", "Всегда пишем миграции обратимыми"),
         ("Corrigi o teste. Decidimos usar filas do RabbitMQ porque já o temos.", "decision", "Usar filas do RabbitMQ"),
@@ -111,7 +111,9 @@ def test_an_explicit_replacement_arrives_ready_to_supersede(root, files):
 
 
 def test_the_configured_model_judges_and_sees_no_secret(root, files, fake_llm):
-    fake_llm.say({"suggestions": [PARQUET | {"body": "Huge files. Bucket key AKIAABCDEFGHIJKLMNOP is used."}, {"x": 1}]})
+    fake_llm.say(
+        {"suggestions": [PARQUET | {"body": "Huge files. Bucket key AKIAABCDEFGHIJKLMNOP is used."}, {"x": 1}]}
+    )
 
     proposal = finish(files, "Never log bodies. The password is hunter2222.", [Candidate(title="Its own idea")])
 

@@ -23,7 +23,10 @@ def test_five_tools_answer_with_structure_and_readable_text(root, server):
         "start_task": {"task": "carts"},
         "context": {"query": "carts"},
         "search": {"query": "carts", "type": "decision", "limit": 3},
-        "finish_task": {"summary": "Done.", "candidates": [{"type": "decision", "title": "Carts", "body": "In Redis."}]},
+        "finish_task": {
+            "summary": "Done.",
+            "candidates": [{"type": "decision", "title": "Carts", "body": "In Redis."}],
+        },
         "remember": {"type": "decision", "title": "Carts", "body": "Kept in Redis."},
     }
     with connect(server) as session:

@@ -91,7 +91,9 @@ def test_with_the_database_down_words_serve_and_an_operators_project_takes_nothi
                 session.error("remember", **RECORD | {"body": "Берём MySQL."}),
                 session.error("finish_task", summary="Never log request bodies."),
             ]
-    assert all("Not saved" in text and "PostgreSQL is unavailable" in text and "sesame" not in text for text in refusals)
+    assert all(
+        "Not saved" in text and "PostgreSQL is unavailable" in text and "sesame" not in text for text in refusals
+    )
     assert len(record_files(root)) == 2
 
 
