@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from forjbot_core.console import visible_bots
 from forjbot_core.jobs import enqueue
@@ -84,7 +84,6 @@ class ProjectAdmin(ProjectScopedAdmin):
     form = ProjectForm
     list_display = ["name", "root", "approver", "contents"]
     search_fields = ["name", "slug"]
-    filter_horizontal = ["bots", "members"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return visible_projects(request.user).annotate(record_count=Count("records")).order_by("name", "pk")
@@ -102,6 +101,7 @@ class ProjectAdmin(ProjectScopedAdmin):
         return {} if obj else {"slug": ["name"]}
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["widget"] = UnfoldAdminCheckboxSelectMultipleWidget
         if db_field.name == "bots":
             kwargs["queryset"] = visible_bots(request.user)
         return super().formfield_for_manytomany(db_field, request, **kwargs)

@@ -1,11 +1,13 @@
 """What the knowledge pages share. Permissions say what a user may do; membership says to which projects."""
 
+import re
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from markdown_it import MarkdownIt
@@ -16,10 +18,13 @@ from knowledge.projects import visible_projects
 
 # Raw HTML stays text, and an image would make the reviewer's browser call its author's server.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable(["image", "reference"])
+_FILE_LINK = re.compile(r'<a href="(?:[^":]*/)?([\w%.-]+)\.md(?:#[^"]*)?"')
 
 
 def rendered(markdown: str) -> SafeString:
-    return mark_safe(_MARKDOWN.render(markdown))
+    """A link to a neighbouring file leads to the record of that name."""
+    records = reverse("admin:knowledge_knowledgerecord_changelist")
+    return mark_safe(_FILE_LINK.sub(rf'<a href="{records}?q=\1"', _MARKDOWN.render(markdown)))
 
 
 class ProjectFilter(admin.SimpleListFilter):

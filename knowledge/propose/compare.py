@@ -20,6 +20,7 @@ _FRAMING = terms(
     "decisão escolhemos sempre nunca regra vez guardar manter armazenar"
 )
 SAME_SUBJECT = 0.6
+SHARE_OF_THE_WIDER = 0.33
 NOTHING_NEW = 0.75
 
 
@@ -65,7 +66,7 @@ def _contradicts(draft: Draft, other: Draft) -> bool:
     choices = _choices(draft), _choices(other)
     if choices[0] - choices[1] and choices[1] - choices[0]:
         areas = sorted((subject - (choices[0] ^ choices[1]) for subject in subjects), key=len)
-        return _share(areas[0], areas[1]) >= SAME_SUBJECT
+        return _share(areas[0], areas[1]) >= SAME_SUBJECT and _share(areas[1], areas[0]) >= SHARE_OF_THE_WIDER
     opposed = _is_negative(draft.title) != _is_negative(other.title)
     return opposed and _share(*sorted(subjects, key=len)) >= NOTHING_NEW
 

@@ -6,7 +6,7 @@ from knowledge.text.markdown import prose, sections, without_code
 from knowledge.text.words import EMPTY_WORDS, fold
 
 # Recognised in any case and at the start of a sentence, where spelling alone does not mark a name.
-_WELL_KNOWN = """Airflow Android Angular Ansible AWS Azure Cassandra ClickHouse Celery C# C++ Django Docker DynamoDB
+_WELL_KNOWN = """Airflow Android Ansible AWS Azure Cassandra ClickHouse Celery C# C++ Django Docker DynamoDB
 Elasticsearch ESLint FastAPI Firebase Flask Flutter Git GitHub GitLab Gradle Grafana GraphQL gRPC Hibernate Jackson Java
 JavaFX JavaScript Jenkins JSON JUnit JWT Kafka Keycloak Kotlin Kubernetes Laravel Linux Lucene MariaDB Markdown Maven
 Memcached MongoDB mypy MySQL NATS Neo4j Next.js nginx Node.js npm OAuth OpenAPI OpenSearch OpenTelemetry pgvector PHP

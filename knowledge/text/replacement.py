@@ -15,28 +15,35 @@ _LEAD_IN = re.compile(
     r"|substitu(?:i|ir|iu|[ií]mos)|em\s+vez\s+d[eoa]s?|ao\s+invés\s+d[eoa]s?|no\s+lugar\s+d[eoa]s?"
     r"|(?:migr|troc|mud)a(?:mos|r)(?:\s+\w+){0,3}?\s+d[eoa])\s+"
 )
+_FORMER = ("old", "legacy", "existing")
 SHORT_BODY = 600
 
 
 @lru_cache(maxsize=20_000)
-def _replaced(text: str) -> frozenset[str]:
-    found: set[str] = set()
+def _replaced(text: str) -> tuple[frozenset[str], ...]:
+    """After each lead-in, the first content word, or the whole of a capitalised name."""
+    found = []
     for lead_in in _LEAD_IN.finditer(text):
-        following = " ".join(text[lead_in.end() : lead_in.end() + 80].split()[:3])
-        subject = [word for word in content_words(following) if word not in ("old", "legacy", "existing")]
-        found |= terms(" ".join(subject[:1]))
-    return frozenset(found)
+        following = text[lead_in.end() : lead_in.end() + 80]
+        name = re.match(r"[A-Z]\w*(?: [A-Z]\w*)+", following)
+        opening = [word for word in content_words(" ".join(following.split()[:3])) if word not in _FORMER]
+        found.append(frozenset(terms(name[0] if name else " ".join(opening[:1]))))
+    return tuple(filter(None, found))
+
+
+def _replaced_things(draft: Draft) -> tuple[frozenset[str], ...]:
+    """A long body discusses alternatives, so there only the title speaks."""
+    return _replaced(f"{draft.title}.\n{draft.body}" if len(draft.body) <= SHORT_BODY else draft.title)
 
 
 def replaced_terms(draft: Draft) -> frozenset[str]:
-    """What the draft says it replaces. A long body discusses alternatives, so there only the title speaks."""
-    return _replaced(f"{draft.title}.\n{draft.body}" if len(draft.body) <= SHORT_BODY else draft.title)
+    return frozenset().union(*_replaced_things(draft))
 
 
 def seems_to_replace(new: Draft, old: Draft) -> bool:
     """`new` gives up what `old` chose, and the two do not speak of different areas."""
     old_title = terms(old.title)
-    given_up = (replaced_terms(new) & old_title) - replaced_terms(old)
+    given_up = {term for thing in _replaced_things(new) if thing <= old_title for term in thing} - replaced_terms(old)
     if not given_up or "summary" in (new.type, old.type):
         return False
     chosen = terms(" ".join(names_in(new.title))) - replaced_terms(new)

@@ -17,8 +17,8 @@ _ENGLISH = """a about after all also an and any are as at be because been before
 does each for from had has have how i if in into is it its me more must my no not of on only or other our out over s
 shall should so some such t than that the their them then there these they this those to under up us was we were
 what when where which while who why will with would you your"""
-_PORTUGUESE = """ao aos as cada com como da das de dos e ela ele em entre era essa esse esta este eu foi isso mais mas na
-nao nas nos o onde os ou para pela pelo por porque qual quando que se sem ser seu sobre sua sao tem um uma"""
+_PORTUGUESE = """ao aos as cada com como da das de dos e ela ele em entre era essa esse esta este eu foi isso mais mas
+na nao nas nos o onde os ou para pela pelo por porque qual quando que se sem ser seu sobre sua sao tem um uma"""
 _RUSSIAN = """а без бы был была были было в во вот все всех вы где да для до его ее если есть же за и из или их к как
 какая какие какой когда ли мне мы на надо наш наша наши не нет ни но нужно о об он она они от по при с со так то только
 у уже чем что чтобы это этот я"""

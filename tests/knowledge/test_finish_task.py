@@ -86,6 +86,7 @@ def test_candidates_are_kept_unless_routine_repeated_or_malformed(files):
         ("Always squash commits", "Never squash commits.", "conflict"),
         ("Indent with tabs", "We decided to indent with spaces instead of tabs.", "conflict"),
         ("Usar Redis para filas", "Decidimos usar Kafka para filas em vez de Redis.", "conflict"),
+        ("Use JSON to serialize AI chat messages", "We decided to use Jackson for JSON.", "new"),
         ("Keep sessions in Redis", "We decided to keep invoices in PostgreSQL.", "new"),
         ("Use Redis for rate limits", "We decided to use PostgreSQL instead of Redis for sessions.", "new"),
         ("Keep sessions in PostgreSQL", "We decided to encrypt sessions in PostgreSQL with a rotating salt.", "new"),
