@@ -5,6 +5,7 @@ charges made, so it does not matter how often this runs.
 """
 
 from datetime import date, timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models import Max, Min
@@ -63,7 +64,7 @@ def days_past_grace(person: EndUser, bot: BotConfig, today: date) -> int:
 def _decay(bot: BotConfig, today: date, low: int, high: int) -> int:
     if not bot.decay_rate:
         return 0
-    values = {
+    values: dict[str, Any] = {
         "bot": bot.pk,
         "low": low,
         "high": high,

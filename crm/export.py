@@ -51,5 +51,5 @@ def leads_csv(leads: QuerySet[Lead]) -> HttpResponse:
 def _row(lead: Lead) -> dict[str, str]:
     row = describe_lead(lead) | {"bot": lead.bot.slug, "other_contacts": ", ".join(lead.other_contacts)}
     for column in ("created_at", "updated_at"):
-        row[column] = f"{row[column].astimezone(lead.bot.zone):%Y-%m-%d %H:%M:%S}"
+        row[column] = f"{getattr(lead, column).astimezone(lead.bot.zone):%Y-%m-%d %H:%M:%S}"
     return {column: spreadsheet_text(str(value or "")) for column, value in row.items()}

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -28,7 +29,8 @@ class OwnerFilter(admin.SimpleListFilter):
     parameter_name = "owned_by"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
-        colleagues = User.objects.filter(bots__in=visible_bots(request.user)).exclude(pk=request.user.pk)
+        colleagues = User.objects.filter(bots__in=visible_bots(request.user))
+        colleagues = colleagues.exclude(username=request.user.get_username())
         named = colleagues.distinct().order_by("username").values_list("pk", "username")
         return [(request.user.pk, _("Me")), ("nobody", _("Nobody")), *named]
 
@@ -59,7 +61,7 @@ class LeadForm(forms.ModelForm):
 @admin.register(Lead)
 class LeadAdmin(BotScopedAdmin):
     form = LeadForm
-    list_display = ["title", "phone", "email", "interest", "stage_label", "owner", "bot", "created_at", "conversation"]
+    list_display = ["title", "phone", "email", "interest", "stage_label", "owner", "bot", "day", "conversation"]
     list_filter = ["stage", OwnerFilter, "created_at"]
     list_select_related = ["bot", "user", "owner"]
     list_before_template = "crm/export_link.html"
@@ -133,9 +135,13 @@ class LeadAdmin(BotScopedAdmin):
     def stage_label(self, lead: Lead) -> tuple[str, str]:
         return lead.stage, lead.get_stage_display()
 
+    @display(description=_("created"), ordering="id")
+    def day(self, lead: Lead) -> str:
+        return date_format(lead.created_at.astimezone(lead.bot.zone), "SHORT_DATE_FORMAT")
+
     @display(description=_("conversation"))
     def conversation(self, lead: Lead) -> str:
-        return _link(reverse("admin:handoff_conversation", args=[lead.user_id]), _("Open the conversation"))
+        return _link(reverse("admin:handoff_conversation", args=[lead.user_id]), _("Open"))
 
     @display(description=_("other contacts"))
     def more_contacts(self, lead: Lead) -> str:

@@ -36,7 +36,7 @@ class ScoreChangeAdmin(BotScopedAdmin):
     list_filter = ["source"]
     list_select_related = ["user"]
     ordering = ["-id"]
-    sortable_by = []
+    sortable_by = ()
     paginator = InfinitePaginator
     actions = None
 

@@ -16,9 +16,9 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from forjbot_chat.gaps.answering import answer_gap, set_dismissed
 from forjbot_chat.gaps.grouping import merge_gaps, split_off
 from forjbot_chat.gaps.models import Gap, GapState, Question
+from forjbot_chat.gaps.wording import fit_to_publish
 from forjbot_core.console import BotScopedAdmin
 from forjbot_core.errors import InputError
-from forjbot_core.search.courtesy import without_courtesy
 from knowledge.files.record import MAX_TITLE
 from knowledge.models import Suggestion
 from knowledge.projects import visible_projects
@@ -58,7 +58,7 @@ class AnswerForm(forms.Form):
     project = forms.ChoiceField(label=_("Project"), widget=UnfoldAdminSelectWidget)
 
     def __init__(self, data: Any, gap: Any) -> None:
-        initial = {"question": (without_courtesy(gap.title) or gap.title)[:MAX_TITLE]}
+        initial = {"question": fit_to_publish(gap.title)[:MAX_TITLE]}
         if gap.suggestion:  # a rejected one, to be put right
             initial = {"question": gap.suggestion.title, "answer": gap.suggestion.body}
         super().__init__(data, initial=initial)
@@ -82,7 +82,7 @@ class GapAdmin(BotScopedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         gaps: Any = super().get_queryset(request)
-        return gaps.described().order_by("-times", "-pk")
+        return gaps.described()
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if not search_term:
@@ -188,5 +188,5 @@ class GapAdmin(BotScopedAdmin):
         return gap.last_asked
 
     @display(description=_("state"), label=_STATE_COLOURS)
-    def state_label(self, gap: Any) -> tuple[str, str]:
+    def state_label(self, gap: Any) -> tuple[str, Any]:
         return gap.state, GapState(gap.state).label

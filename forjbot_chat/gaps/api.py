@@ -7,6 +7,7 @@ from ninja import Field, Query, Router, Schema, Status
 from crm.paging import Page
 from forjbot_chat.gaps.answering import answer_gap, set_dismissed
 from forjbot_chat.gaps.models import Gap, GapState
+from forjbot_chat.gaps.wording import fit_to_publish
 from forjbot_core.auth import BotRequest
 from forjbot_core.models import BotConfig
 from knowledge.files.record import MAX_TITLE
@@ -47,7 +48,7 @@ class GapDetail(GapOut):
 
 class AnswerIn(Schema):
     answer: str = Field(min_length=1)
-    question: str = Field("", description="The record's title. By default, the question as it was first asked.")
+    question: str = Field("", description="The record's title. By default, the first wording, without contacts.")
     project: str = Field("", description="A slug. Needed only when several projects are linked to the bot.")
 
 
@@ -64,7 +65,7 @@ def _gap_or_404(bot: BotConfig, gap_id: int) -> Any:
 @router.get("/gaps", response=GapList)
 def list_gaps(request: BotRequest, page: Query[Page], state: GapState = GapState.OPEN) -> dict[str, Any]:
     """Questions that the bot could not answer, grouped by meaning, most asked first."""
-    gaps = Gap.objects.filter(bot=request.auth).described().in_state(state).order_by("-times", "-pk")
+    gaps = Gap.objects.filter(bot=request.auth).described().in_state(state)
     return {"items": page.of(gaps), "count": gaps.count()}
 
 
@@ -83,5 +84,11 @@ def dismiss_gap(request: BotRequest, gap_id: int, body: DismissalIn) -> Gap:
 def suggest_answer(request: BotRequest, gap_id: int, body: AnswerIn) -> Status[Gap]:
     """Files a suggestion. The bot uses it once a reviewer has approved it."""
     gap = _gap_or_404(request.auth, gap_id)
-    answer_gap(gap, body.question or gap.title[:MAX_TITLE], body.answer, by="the API", project_slug=body.project)
+    answer_gap(
+        gap,
+        body.question or fit_to_publish(gap.title)[:MAX_TITLE],
+        body.answer,
+        by="the API",
+        project_slug=body.project,
+    )
     return Status(201, _gap_or_404(request.auth, gap_id))

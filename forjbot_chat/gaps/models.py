@@ -32,7 +32,7 @@ class GapQuerySet(models.QuerySet["Gap"]):
         return self.with_state().filter(Q(state__in=states))
 
     def described(self) -> "GapQuerySet":
-        """With `state`, `title`, `times`, `people` and `last_asked`. A gap whose people were erased is left out."""
+        """Most asked first, with `state`, `title`, `times`, `people` and `last_asked`. Emptied gaps are left out."""
         first_wording = Question.objects.filter(gap=OuterRef("pk")).order_by("pk").values("text")[:1]
         described = self.with_state().annotate(
             title=Subquery(first_wording),
@@ -40,7 +40,7 @@ class GapQuerySet(models.QuerySet["Gap"]):
             people=Count("questions__user", distinct=True),
             last_asked=Max("questions__asked_at"),
         )
-        return described.filter(times__gt=0)
+        return described.filter(times__gt=0).order_by("-times", "-pk")
 
 
 class Gap(models.Model):

@@ -8,13 +8,13 @@ from forjbot_core.search.text import fold
 _LONGEST_READ = 2000
 
 _ASKS = re.compile(
-    r"[?¿]|\b(?:сколько|почем|как(?:ой|ая|ое|ие|ую|ов\w?)|ли|подскаж\w+|расскаж\w+|скажите|объясн\w+|покаж\w+|пришли\w*"
+    r"[?¿]|\b(?:сколько|почем|как(?:ой|ая|ое|ие|ую|ов\w?)|ли|подскаж\w+|расскаж\w+|скажите|объясн\w+|покаж\w+"
     r"|нуж(?:ен|н[аоы])|ищ(?:у|ем)|интересует|(?:хочу|хотим|хотел\w* бы) (?:купить|заказать|узнать|вернуть|арендовать)"
-    r"|у вас|не работает|не включается|сломал\w+"
+    r"|пришли(?:те)?|у вас|не работает|не включается|сломал\w+"
     r"|tell me|show me|explain|(?:i|we) need|looking for|interested in|(?:want|like) to (?:buy|order|know|rent|return)"
     r"|wondering|(?:does ?n.?t|does not|not|stopped) work(?:ing)?"
-    r"|preciso|procuro|procurando|(?:quero|queria|gostaria de) (?:comprar|saber|alugar|pedir|devolver)|voces|nao funciona"
-    r"|me (?:diga|fale|explique|mostre))\b"
+    r"|preciso|procuro|procurando|(?:quero|queria|gostaria de) (?:comprar|saber|alugar|pedir|devolver)|voces"
+    r"|nao funciona|me (?:diga|fale|explique|mostre))\b"
     r"|(?:^|[.!,\n]\s*)(?:(?:а|и|and|so|e) )?"
     r"(?:как|где|когда|куда|откуда|почему|зачем|что|кто|чем|можно|what|when|where|which|who|why|how|do|does|is|are|can"
     r"|could|will|would|any|qual|quais|quanto\w*|quando|onde|como|quem|por que|o que|tem|posso|pode\w?|da para)\b"
@@ -34,7 +34,8 @@ _ASKS_THE_MEMORY = re.compile(
 _CHIT_CHAT = re.compile(
     r"\W*(?:(?:ты|вы) (?:кто|бот|робот|человек|тут|здесь)|кто (?:ты|вы)|как (?:ты|жизнь|настроение)|что (?:ты )?умеешь"
     r"|who are you|are you (?:there|real|an? (?:bot|robot|human))|what can you do|what.?s up"
-    r"|quem e voce|voce e (?:um )?(?:robo|bot|humano)|como vai|esta ai|(?:[аx]?х[аи]|h[ae]|k|rs){2,}х?|lol|test|тест)\W*"
+    r"|quem e voce|voce e (?:um )?(?:robo|bot|humano)|como vai|esta ai"
+    r"|а?(?:х[аи]|h[ae]|k|rs){2,}х?|lol|test|тест)\W*"
 )
 _DOES_NOT_KNOW = re.compile(
     r"\bне знаю\b|\bне (?:располага|владе)\w+ (?:\w+ )?информаци|\bне (?:могу|смогу?|смогла) (?:\w+ ){0,2}"
@@ -50,7 +51,7 @@ _DOES_NOT_KNOW = re.compile(
     r"|\bdocumentos? nao (?:diz|menciona|contem|informa)"
 )
 _MOST_WORDS_OF_A_SEARCH = 4
-_CONTACT = re.compile(r"\S@\S|(?:\d\D{0,2}){9}")
+_CONTACT = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\+?\(?(?:\d[ ()-]{0,2}){8,}\d")
 
 
 def asks_for_something(text: str) -> bool:
@@ -65,6 +66,11 @@ def reads_like_a_search(text: str) -> bool:
 
 def holds_a_contact(text: str) -> bool:
     return bool(_CONTACT.search(text[:_LONGEST_READ]))
+
+
+def fit_to_publish(question: str) -> str:
+    """Without greetings, and without what looks like a contact."""
+    return " ".join(_CONTACT.sub(" ", without_courtesy(question) or question).split()).strip(" ,")
 
 
 def speaks_of_oneself(text: str) -> bool:

@@ -46,7 +46,7 @@ class ChatState(Schema):
 
 
 class PauseIn(Schema):
-    reason: str = Field("", max_length=500)
+    reason: str = Field(default="", max_length=500)
 
 
 class ReplyIn(Schema):

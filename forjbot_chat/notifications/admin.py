@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from forjbot_chat.models import Turn
 from forjbot_chat.notifications.models import TROUBLED, Notification, Recipient
 from forjbot_chat.notifications.sending import retry, send_test
-from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.console import BotScopedAdmin, within_visible_bots
 from forjbot_core.models import Channel
 
-_CHATS_OFFERED = 10
-_BOTS_OFFERED = 10
+_MESSAGES_LOOKED_AT = 50
 _STATE_COLOURS = {"pending": "warning", "sent": "success", "failed": "danger"}
 
 
@@ -29,11 +29,9 @@ class ChatPicker(UnfoldAdminTextInputWidget):
         self.user = user
 
     def render(self, *args: Any, **kwargs: Any) -> SafeString:
-        chats = [
-            (chat.external_id, chat, bot)
-            for bot in visible_bots(self.user)[:_BOTS_OFFERED]
-            for chat in bot.people.filter(channel=Channel.TELEGRAM).order_by("-pk")[:_CHATS_OFFERED]
-        ]
+        turns = within_visible_bots(Turn.objects.filter(channel=Channel.TELEGRAM), self.user).order_by("-pk")
+        recent = turns.values_list("user__external_id", "user__display_name", "bot__name")[:_MESSAGES_LOOKED_AT]
+        chats = dict.fromkeys(recent)
         options = format_html_join("", '<option value="{}">{} · {}</option>', chats)
         return format_html('{}<datalist id="recent-chats">{}</datalist>', super().render(*args, **kwargs), options)
 
