@@ -33,6 +33,7 @@ from memory.models import Message, UserFact
 LONGEST_VALUE_WORDS = 14
 LONGEST_VALUE = 200
 LONGEST_QUOTE = 400
+_LONGEST_READ = 200_000  # more than the model is shown of one message
 _SHAPES = {
     "name": re.compile(r"^[^\d\s]+(?: [^\d\s]+){0,3}$"),
     "age": re.compile(r"^\D*\d{1,3}\D*$"),
@@ -62,8 +63,8 @@ def verify_claims(claims: Sequence[Claim], messages: Sequence[Message], zone: Zo
     for message in messages:
         if not message.is_own_words:
             continue
-        text = unicodedata.normalize("NFC", message.text)
-        for claim in claims:
+        text = unicodedata.normalize("NFC", message.text[:_LONGEST_READ])
+        for claim in dict.fromkeys(claims):
             passage = _passage(claim.quote, text, preceding)
             if passage and (statement := _verify(claim, passage, message, zone)):
                 statements.append(statement)

@@ -76,7 +76,7 @@ class NamedDay:
     end: int
     day: date  # of a period, its last day
     label: str  # 2026-03-11, 2026-03 or 2026
-    relative: bool
+    relative: bool  # it means nothing without the day of writing; a bare weekday may be a habit or a name
 
 
 def find_days(text: str, today: date) -> list[NamedDay]:
@@ -93,7 +93,8 @@ def find_days(text: str, today: date) -> list[NamedDay]:
                 day, label = resolve(match, today)
             except (ValueError, OverflowError):
                 continue  # such as 31 February
-            found.append(NamedDay(match.start(), match.end(), day, label, relative))
+            is_relative = relative or bool(re.search(rf"{_NEXT}|{_LAST}|passad|que vem", match[0]))
+            found.append(NamedDay(match.start(), match.end(), day, label, is_relative))
     return sorted(found, key=lambda named: named.start)
 
 
@@ -104,6 +105,15 @@ def make_absolute(text: str, today: date, *, relative_only: bool = False) -> tup
     for named in reversed(days):
         text = text[: named.start] + named.label + text[named.end :]
     return text, max((named.day for named in days), default=None)
+
+
+def annotate_days(text: str, today: date) -> str:
+    """The text with a date after each day it names. A lone weekday, as in "Black Friday", gets none."""
+    text = unicodedata.normalize("NFC", text)
+    for named in reversed(find_days(text, today)):
+        if named.relative or " " in text[named.start : named.end]:
+            text = f"{text[: named.end]} ({named.label}){text[named.end :]}"
+    return text
 
 
 def _index(options: tuple[str, ...], word: str) -> int:
@@ -190,7 +200,7 @@ _RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], tuple[date, 
             r"(?P<next_week> на следующей неделе| next week| da semana que vem)?"
         ),
         _weekday,
-        True,
+        False,
     ),
     (_rule(rf"{_LEAD}(?:{_NEXT}|{_LAST}) {_PERIOD}"), _adjacent_period, True),
     (_rule(rf"{_LEAD}{_PERIOD} (?:que vem|passad[oa])"), _adjacent_period, True),

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.models import EndUser
-from memory.language.dates import make_absolute
+from memory.language.dates import annotate_days
 from memory.language.words import one_line
 from memory.model_calls import BackgroundModel, fitting_count, split_to_fit
 from memory.models import Conversation, Message, SummaryState
@@ -68,10 +68,10 @@ class Compression:
         return LANGUAGE_NAMES[language_of(sample) or self.person.bot.language]
 
     def _line(self, message: Message) -> str:
-        """ "Tomorrow" becomes a date here: a summary outlives the day, and models miscount."""
+        """Days get their dates here: a summary outlives the day, and models miscount."""
         text = one_line(message.text)
         if len(text) <= _DATED_UP_TO and not message.forwarded:
-            text, _ = make_absolute(text, message.at.astimezone(self.person.bot.zone).date(), relative_only=True)
+            text = annotate_days(text, message.at.astimezone(self.person.bot.zone).date())
         return self._heading(message) + text
 
     def _heading(self, message: Message) -> str:

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memory.language.dates import make_absolute
+from memory.language.dates import annotate_days, make_absolute
 
 TUESDAY = date(2026, 3, 10)
 
@@ -34,3 +34,12 @@ def test_named_days_become_dates(text, expected):
 @pytest.mark.parametrize("text", ["yoga every Friday", "завтрак", "31 февраля", "a segunda opção", "you may go"])
 def test_what_names_no_day_stays(text):
     assert make_absolute(text, TUESDAY) == (text, None)
+
+
+def test_a_weekday_that_may_be_a_habit_or_a_name_is_not_rewritten():
+    note = "Prefers delivery on Friday, away next Monday"
+
+    assert make_absolute(note, TUESDAY, relative_only=True)[0] == "Prefers delivery on Friday, away 2026-03-16"
+    assert (
+        annotate_days("Black Friday order, due on Friday", TUESDAY) == "Black Friday order, due on Friday (2026-03-13)"
+    )

@@ -67,6 +67,15 @@ def test_a_key_holds_several_values_and_one_is_retracted_in_any_order(bot, fake_
         assert person.facts.get(status="retracted").value == "кот Барсик"
 
 
+def test_two_jobs_named_together_both_hold_until_a_later_one(person, fake_llm):
+    jobs = [claim(job, "job", job) for job in ("teacher", "translator", "pilot")]
+    learn(fake_llm, person, "I am a teacher and a translator", *jobs)
+    assert profile(person) == ["job: teacher", "job: translator"]
+
+    learn(fake_llm, person, "Now I am a pilot", *jobs, day=1)
+    assert profile(person) == ["job: pilot"]
+
+
 def test_a_new_cat_does_not_revive_the_one_that_is_gone(person, fake_llm):
     learn(fake_llm, person, *CAT)
     learn(fake_llm, person, "Кота больше нет", claim("Кота больше нет", "pet", "кот", ended=True), day=1)

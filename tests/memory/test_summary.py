@@ -33,7 +33,7 @@ def test_past_the_threshold_all_but_the_window_is_folded_in_the_persons_language
 
     [request] = summary_requests(fake_llm)
     assert summary(person) == "Договорились о монтаже."
-    assert "[2026-03-10] user: Монтаж 2026-03-11, заказ 9." in request
+    assert "[2026-03-10] user: Монтаж завтра (2026-03-11), заказ 9." in request
     assert "заказ 10." not in request
     assert "in Russian" in request
 
