@@ -2,12 +2,10 @@
 
 import argparse
 from datetime import timedelta
-from functools import partial
 
 from benchmarks.harness import milliseconds, print_table, start_installation
 
 _LONGEST_SILENCE = 60
-_SAMPLE = 2000
 
 _PEOPLE = """
 INSERT INTO forjbot_core_enduser
@@ -25,7 +23,7 @@ WHERE metric_score <> greatest(0, 50 - greatest(0, external_id::bigint * 37 %% %
 def measure(people: int) -> list[list[object]]:
     from django.db import connection
 
-    from crm.decay import decay_bot, decay_person
+    from crm.decay import decay_bot
     from forjbot_core.models import BotConfig
 
     bot = BotConfig.objects.create(slug="benchmark", name="Benchmark")
@@ -39,10 +37,7 @@ def measure(people: int) -> list[list[object]]:
         cursor.execute(_WRONG_SCORES, [_LONGEST_SILENCE, days_later])
         return [name, f"{lowered[0]:,}", f"{took / 1000:.1f}", cursor.fetchone()[0]]
 
-    rows = [run("First run", 0), run("The same day again", 0), run("After five missed days", 6)]
-    sample = list(bot.people.select_related("bot").order_by("pk")[:_SAMPLE])
-    took = sum(milliseconds(partial(decay_person, person, first_day + timedelta(days=7))) for person in sample)
-    return [*rows, ["One statement a person, extrapolated", "", f"{took / 1000 * people / len(sample):.0f}", ""]]
+    return [run("First run", 0), run("The same day again", 0), run("After five missed days", 6)]
 
 
 def main() -> None:
