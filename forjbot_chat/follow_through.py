@@ -6,19 +6,23 @@ from crm.given import shared_contact, typed_contacts
 from crm.leads import LeadDetails, record_lead
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.gaps.grouping import record_question
+from forjbot_chat.gaps.wording import asks_for_something
 from forjbot_chat.models import Turn
 from forjbot_chat.notifications.sending import notify
 from forjbot_core.models import Channel, EndUser
+from forjbot_core.text import Phrase
 from memory.models import Message, Role
+
+_THANKS = Phrase(
+    en="Thank you, I have saved the contact.", ru="Спасибо, контакт сохранён.", pt="Obrigado, salvei o contato."
+)
 
 
 def follow_through(exchange: Exchange, outcome: Outcome, incoming: list[Message]) -> None:
     """Runs inside the turn's commit."""
     person = exchange.person
-    if outcome.joins_history and person.is_profiled and exchange.bot.tool_save_lead:
-        for turn in exchange.turns:
-            if details := _contacts_in(exchange, turn):
-                keep_lead(person, details)
+    for details in _contacts(exchange) if outcome.joins_history else []:
+        keep_lead(person, details)
     if outcome.unanswered and person.channel != Channel.CONSOLE:
         record_question(exchange, outcome)
 
@@ -27,6 +31,17 @@ def keep_lead(person: EndUser, details: LeadDetails) -> None:
     lead, created = record_lead(person, details)
     if created:
         notify(lead)
+
+
+def thanks_for_a_contact(exchange: Exchange) -> str:
+    """What to say with no model, if the message leaves a contact and asks nothing."""
+    return _THANKS.say(exchange.bot.language) if not asks_for_something(exchange.text) and _contacts(exchange) else ""
+
+
+def _contacts(exchange: Exchange) -> list[LeadDetails]:
+    if not (exchange.person.is_profiled and exchange.bot.tool_save_lead):
+        return []
+    return [details for turn in exchange.turns if (details := _contacts_in(exchange, turn))]
 
 
 def _contacts_in(exchange: Exchange, turn: Turn) -> LeadDetails:

@@ -23,9 +23,13 @@ _NEVER_A_PHONE = re.compile(
     r"|(?<![\d.-])(?:[0-3]?\d([./-])[01]?\d\1(?:19|20)\d\d|(?:19|20)\d\d([./-])[01]\d\2[0-3]\d)(?![.-]?\d)"  # a date
     r"|\b\d{3}\.\d{3}\.\d{3}-\d\d\b|\b\d{3}-\d{3}-\d{3} \d\d\b"  # CPF, СНИЛС
     r"|(?<![\d+])(?:\d{4}[ -]){3}\d{4}\b"  # a bank card
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b"  # an IP address
+    r"|(?<![\d.+])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"  # an IP address
     r"|(?<![\d+-])\b\d{1,3}(?:[ .]\d{3})*0{3} ?[-–] ?\d{1,3}(?:[ .]\d{3})*0{3}\b"  # a range of prices
 )
+# "тел89001234567Иван", as typed in a hurry.
+_MISSING_SPACE = re.compile(r"(?<=[Тт]ел|[Tt]el|фон|мер|one)(?=\d{10})|(?<=\d{7})(?=[A-ZА-Я][a-zа-я]{2})")
+# In "8 900 123 45 67 2 pumps" the quantity reads as one more group of digits.
+_QUANTITY = re.compile(r"(?<=\d) (?=\d{1,2} [^\W\d])")
 _PART_OF_A_CODE = re.compile(r"[A-ZА-Я\d][-_/]$")
 _PHONE_PUNCTUATION = re.compile(r"\+|\(\d{2,5}\)")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[ .,]\d{3})+")
@@ -61,6 +65,13 @@ def find_phones(text: str, regions: Sequence[str]) -> list[FoundPhone]:
     if not _ENOUGH_DIGITS.search(text):
         return []
     text = _NEVER_A_PHONE.sub(" … ", unicodedata.normalize("NFKC", text.replace("№", "#")))
+    text = _MISSING_SPACE.sub(" ", text)
+    if (found := _read(text, regions)) or not _QUANTITY.search(text):
+        return found
+    return [phone for phone in _read(_QUANTITY.sub("; ", text), regions) if phone.labelled]
+
+
+def _read(text: str, regions: Sequence[str]) -> list[FoundPhone]:
     found = []
     for match in _matches(text, regions):
         # No order number has a plus sign, or an area code in brackets.

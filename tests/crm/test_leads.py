@@ -6,6 +6,9 @@ import pytest
 from crm.export import spreadsheet_text
 from crm.leads import LeadDetails, record_lead
 from crm.models import Lead
+from forjbot_chat.exchange import Exchange
+from forjbot_chat.follow_through import thanks_for_a_contact
+from forjbot_chat.models import Turn
 from forjbot_core.people import ensure_person
 from tests.support.operators import operator_client, queries_of
 
@@ -56,6 +59,13 @@ def test_the_model_saves_only_what_the_person_gave(say, api, fake_llm):
     fake_llm.say("Записал.", [("save_lead", claim)])
     [lead] = say("Хочу насос")
     assert [lead[field] for field in claim] == ["Иван", "", "ivan@example.com", "насос"]
+
+
+@pytest.mark.parametrize(
+    ("text", "thanked"), [("+79000000000", True), ("Any pumps? +79000000000", False), ("42", False)]
+)
+def test_only_a_bare_contact_is_answered_with_thanks(person, text, thanked):
+    assert bool(thanks_for_a_contact(Exchange([Turn(bot=person.bot, user=person, text=text)]))) is thanked
 
 
 def test_a_bot_with_leads_switched_off_keeps_none(say, bot):
