@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rag.readers.blocks import ReadError, Reading
+from rag.readers.limits import IDLE_SECONDS
 from rag.readers.parse import parse
 
 
@@ -44,7 +46,7 @@ def main() -> None:
     os.dup2(2, 1)  # a library that prints must not garble the replies
     sys.addaudithook(forbid_network)
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
-    for line in sys.stdin:
+    while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
         _answer(json.loads(line), replies)
 
 

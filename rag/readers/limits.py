@@ -12,6 +12,7 @@ MAX_PASSAGES = 500_000
 MAX_FIGURES = 3_000
 # Below the background cluster's two hours. Finished OCR pages are kept, so the next attempt goes on from there.
 MAX_ATTEMPT_SECONDS = 100 * 60
+IDLE_SECONDS = 60  # then an unused parser process ends
 
 
 def max_file_bytes() -> int:

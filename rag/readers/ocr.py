@@ -6,8 +6,9 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from PIL import Image
 
@@ -61,8 +62,12 @@ def available() -> bool:
     return (program := _program()) is not None and bool(_installed(program) & set(_LANGUAGES.values()))
 
 
-@cache
 def _installed(program: str) -> set[str]:
+    return _languages(program, int(time.monotonic() // 60))  # one installed meanwhile is noticed within a minute
+
+
+@lru_cache(maxsize=1)
+def _languages(program: str, _minute: int) -> set[str]:
     return set(subprocess.run([program, "--list-langs"], capture_output=True, text=True, check=False).stdout.split())
 
 

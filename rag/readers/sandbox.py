@@ -46,6 +46,7 @@ class _Child:
             bufsize=0,
             start_new_session=True,
         )
+        self.used_at = time.monotonic()
         self.usage = psutil.Process(self.process.pid)
 
     def memory(self, with_children: bool = False) -> int:
@@ -117,6 +118,7 @@ def parse_capped(path: Path, name: str, folder: Path, language: str, progress: P
     if child.memory() > _RESTART_ABOVE_BYTES or "crashed" in reply:
         child.stop()
     else:
+        child.used_at = time.monotonic()
         with _idle_lock:
             _idle.append(child)
     if "refused" in reply:
@@ -137,7 +139,8 @@ def _take_child() -> _Child:
             child = _idle.pop()
             if child.owner != os.getpid():
                 continue  # inherited through fork
-            if child.environment == environment and child.process.poll() is None:
+            is_fresh = time.monotonic() - child.used_at < limits.IDLE_SECONDS / 2  # not about to end
+            if is_fresh and child.environment == environment and child.process.poll() is None:
                 return child
             child.stop()
     return _Child(environment)

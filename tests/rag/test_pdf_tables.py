@@ -70,3 +70,10 @@ def test_a_table_drawn_column_by_column_is_not_taken_for_columns_of_text(read):
                 canvas.drawString(x, 740 - 15 * number, text)
 
     assert rows_of(read("a.pdf", drawn_pdf(draw)))[3] == f"Product: {names[3]} | Stock: 2 | Price: 400"
+
+
+def test_rows_after_a_category_heading_keep_the_header_above_it(read):
+    pumps = table([["Code", "Product", "Price"], ["P-1", "Pump", "4500"]], GRID)
+    taps = table([["T-1", "Tap", "700"], ["T-2", "Mixer", "900"]], GRID)
+    parsed = read("a.pdf", flowed_pdf(pumps, Paragraph("Taps", style(15, spaceBefore=20)), taps))
+    assert passage_with(parsed, "T-1").text.startswith("Taps\nCode: T-1 | Product: Tap | Price: 700")

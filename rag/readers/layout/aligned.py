@@ -7,7 +7,7 @@ from statistics import median
 from rag.readers.blocks import Row, Spanned, Table
 from rag.readers.captions import caption_kind
 from rag.readers.layout.geometry import Span, edges, join_lines
-from rag.readers.tables import is_number
+from rag.readers.table_headers import is_number
 
 Line = list[Span]
 Column = tuple[float, float]
@@ -174,4 +174,9 @@ def _continues(cells: list[str], above: list[str], step: float, row_step: float,
 
 
 def _merge(upper: list[str], lower: list[str]) -> list[str]:
-    return [join_lines([a, b]) if a and b else a or b for a, b in zip(upper, lower, strict=True)]
+    def merged(a: str, b: str) -> str:
+        if a and b and type(a) is type(b):
+            return type(a)(join_lines([a, b]))
+        return next((cell for cell in (a, b) if cell and not isinstance(cell, Spanned)), a or b)
+
+    return [merged(a, b) for a, b in zip(upper, lower, strict=True)]

@@ -9,7 +9,7 @@ from rag.readers.captions import caption_kind
 from rag.readers.layout.geometry import LINE_END_HYPHEN, Piece, Span, join_lines
 from rag.readers.layout.hyphens import Hyphens
 from rag.readers.sentences import split_sentences
-from rag.readers.tables import is_labels, is_number
+from rag.readers.table_headers import is_labels, is_number
 
 MARGIN = 0.09  # of the page's height
 _NAMED_PAGE = re.compile(r"\b(?:page|стр\.?|страница|p[áa]g(?:ina|\.)?) ?\d+(?: ?(?:/|of|из|de) ?\d+)?", re.I)
@@ -50,10 +50,10 @@ def into_blocks(pages: list[Page]) -> list[Block]:
     _drop_running_heads(pages, body[0])
     blocks: list[Block] = []
     for page in pages:
-        for index, piece in enumerate(page.pieces):
-            if isinstance(piece.block, Table) and blocks and index == 0 and _continues_table(blocks, piece.block):
-                continue
-            if piece.block:
+        for piece in page.pieces:
+            if isinstance(piece.block, Table):
+                _add_table(blocks, piece.block)
+            elif piece.block:
                 blocks.append(piece.block)
             elif _is_heading(piece, *body, page.is_scan):
                 blocks.append(Heading(piece.text, 1000 - 2 * round(piece.size) - piece.bold, page.number))
@@ -98,17 +98,23 @@ def _is_heading(piece: Piece, body_size: int, body_is_bold: bool, is_scan: bool)
     return piece.bold and not body_is_bold and piece.size >= body_size - 0.5 and len(text) < 100 and "\n" not in text
 
 
-def _continues_table(blocks: list[Block], table: Table) -> bool:
-    """Appends a table that opens a page to the one that closed the page before, if they are one."""
-    last = next((block for block in reversed(blocks[-4:]) if not _is_aside(block)), None)
-    if not isinstance(last, Table) or len(last.rows[-1].cells) != len(table.rows[0].cells):
-        return False
+def _add_table(blocks: list[Block], table: Table) -> None:
+    """A table with no header of its own goes on from the one before it, past a page break or a category heading."""
+    for row in table.rows:
+        row.cells = [type(cell)(_DOT_LEADER.sub("", cell)) for cell in row.cells]
+    earlier = [block for block in blocks[-5:] if not _is_aside(block)]
+    last = next((block for block in reversed(earlier) if not isinstance(block, Heading)), None)
     first = table.rows[0]
-    is_repeat = any(first.cells == row.cells for row in last.rows[:3])
-    if not is_repeat and is_labels(first) and any(is_number(cell) for row in table.rows[1:3] for cell in row.cells):
-        return False
-    last.rows += table.rows
-    return True
+    if isinstance(last, Table) and len(last.rows[-1].cells) == len(first.cells) and not table.caption:
+        header = next((row for row in last.rows[:4] if is_labels(row)), None)
+        has_numbers = any(is_number(cell) for row in table.rows[:3] for cell in row.cells)
+        is_new = has_numbers and is_labels(first) and not any(first.cells == row.cells for row in last.rows[:3])
+        if last is earlier[-1] and last.rows[-1].page != first.page and not is_new:
+            last.rows += table.rows
+            return
+        if header and has_numbers and not any(map(is_labels, table.rows[:3])):
+            table.rows.insert(0, header)
+    blocks.append(table)
 
 
 def _is_aside(block: Block) -> bool:

@@ -13,12 +13,18 @@ _DEEPEST_SPLIT = 12
 
 def arrange(spans: list[Span], page: int | None) -> list[Piece]:
     pieces: list[Piece] = []
-    for region in _regions([span for span in spans if not span.floats], 0):
+    for region in _regions([span for span in spans if not (span.floats or _is_typed_rule(span))], 0):
         pieces += _paragraphs(aligned.take_tables(into_lines(region), page))
     for span in sorted((span for span in spans if span.floats), key=lambda span: span.top):
         piece = Piece(*edges([span]), span.text, size=0, block=span.block)
         pieces.insert(_place_of(piece, pieces) if span.block else len(pieces), piece)
     return pieces
+
+
+def _is_typed_rule(span: Span) -> bool:
+    return (
+        len(span.words) == 1 and len(span.words[0].text) > 7 and not span.words[0].text.strip("-=_─" + LINE_END_HYPHEN)
+    )
 
 
 def _place_of(picture: Piece, pieces: list[Piece]) -> int:

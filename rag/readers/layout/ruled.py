@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rag.readers.blocks import Row, Spanned, Table
 from rag.readers.layout.geometry import Box, Span, clusters, edges, into_lines, text_of
-from rag.readers.tables import is_number
+from rag.readers.table_headers import is_number
 
 TOLERANCE = 3.0
 Cell = tuple[int, int]
@@ -16,7 +16,7 @@ def take_tables(spans: list[Span], rules: list[Box], page: int | None) -> list[S
     for grid in clusters(rules, TOLERANCE):
         outline = Box(*edges(grid))
         inside = [span for span in spans if not span.block and outline.holds(span)] if len(grid) > 3 else []
-        if len(inside) >= 3 and (rows := _read_grid(grid, outline, inside, page)):
+        if len(inside) >= 2 and (rows := _read_grid(grid, outline, inside, page)):
             taken = set(map(id, inside))
             spans = [span for span in spans if id(span) not in taken]
             spans.append(Span(*edges([outline]), order=inside[0].order, block=Table(rows)))
