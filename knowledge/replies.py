@@ -23,7 +23,7 @@ class RecordView(BaseModel):
     path: str
     created_at: str
     superseded_by: str | None = None
-    why: str | None = Field(None, description="In a briefing: relevant, related or standing")
+    why: str | None = Field(default=None, description="In a briefing: relevant, related or standing")
     note: str | None = None
 
     def text(self) -> str:
@@ -70,7 +70,7 @@ class Context(Found):
 
 
 class Briefing(Found):
-    left_out: int = Field(0, description="Standing conventions and preferences that did not fit")
+    left_out: int = Field(default=0, description="Standing conventions and preferences that did not fit")
 
     def paragraphs(self) -> list[str]:
         for_task = [record.text() for record in self.records if record.why != "standing"]
@@ -88,7 +88,7 @@ class Suggested(BaseModel):
     body: str
     duplicate_of: str | None = None
     conflicts_with: list[str] = []
-    id: str | None = Field(None, description="The suggestion's id, where it awaits an operator")
+    id: str | None = Field(default=None, description="The suggestion's id, where it awaits an operator")
 
     def text(self) -> str:
         marks = [

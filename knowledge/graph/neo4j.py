@@ -63,7 +63,7 @@ class Neo4jGraph:
         self._settings, self._scope = settings, scope
 
     def edges_at(self, keys: Sequence[str], per_node: int) -> dict[str, list[Edge]]:
-        found = defaultdict(list)
+        found: dict[str, list[Edge]] = defaultdict(list)
         uids = [self._uid(key) for key in keys]
         for key, edges in self._run(_EDGES_AT, uids=uids, mentions=MENTIONS, per_node=per_node):
             found[key] += [edge_from(*columns) for columns in edges]

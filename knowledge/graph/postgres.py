@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -28,7 +29,12 @@ class PostgresGraph:
     def edges_at(self, keys: Sequence[str], per_node: int) -> dict[str, list[Edge]]:
         found = defaultdict(list)
         with connection.cursor() as cursor:
-            values = {"keys": list(keys), "project": self._project.pk, "mentions": MENTIONS, "per_node": per_node}
+            values: dict[str, Any] = {
+                "keys": list(keys),
+                "project": self._project.pk,
+                "mentions": MENTIONS,
+                "per_node": per_node,
+            }
             cursor.execute(_EDGES_AT, values)
             for key, *columns in cursor.fetchall():
                 found[key].append(edge_from(*columns))
