@@ -16,7 +16,7 @@ def rebuild(report: Callable[[str], None]) -> None:
             report(f"Project {project.slug}: skipped, as there is no .knowledge/ in {project.root}")
             continue
         snapshot = store_for(project.path).snapshot()
-        trusted = list(indexer.difference(project, snapshot).ids_by_pk.values())
+        trusted = [record.id for record in indexer.difference(project, snapshot).current.values()]
         indexer.sync_all(project)
         for start in range(0, len(trusted), REWRITE_BATCH):
             indexer.rewrite(project, trusted[start : start + REWRITE_BATCH])

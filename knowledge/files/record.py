@@ -34,7 +34,8 @@ TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
 SUPERSEDES_LINE = re.compile(r"^[ \t>*_-]*(?:supersedes|заменяет|substitui)[*_ ]*:[*_]*(.+)$", re.I | re.M)
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# With terminal colour codes, which come along when an agent pastes a command's output.
+CONTROL_CHARACTERS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class FormatError(KnowledgeError):
@@ -129,7 +130,7 @@ def decode(data: bytes) -> str:
 
 def load_mapping(text: str, first_line: int = 1) -> dict[str, object]:
     try:
-        fields = yaml.load(text, Loader=TEXT_LOADER)
+        fields = yaml.load(text.replace("\xa0", " "), Loader=TEXT_LOADER)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + first_line}" if mark else ""

@@ -1,41 +1,63 @@
-"""Orders records by the shared search's two legs, and tells which of them really bear on the query."""
+"""Orders records by the shared search's two legs, and tells which of them really bear on the query.
 
-from itertools import islice
+Scores are on the scale of closeness: 0 at the model's usual cosine for unrelated texts, 1 for a question and its answer.
+Standardised scores would do for one kind of record, but shift as a project fills with records on other subjects.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from forjbot_core.search import LegScores
+from forjbot_core.search import LegScores, SearchQuery
+from knowledge.files.record import Record
 from knowledge.index.baseline import DISCOUNT
 from knowledge.index.contract import Hit
+from knowledge.text.markdown import GIST_CHARS
 
-# Lower than for documents: a task describes its goal, and seldom in the words of the decision that governs it.
-WORD_WEIGHT = 0.18
-# In standard deviations. Whoever types a name or a record's own words expects that record first.
-EVERY_WORD_BONUS = 2.0
-# Closeness is 0 at the model's usual cosine for unrelated texts, and 1 for a question and its answer.
-CLOSE = 0.27
-CLOSE_WITH_WORDS = 0.12
+# Low, because a task describes its goal, and seldom in the words of the decision that governs it.
+WORD_WEIGHT = 0.15
+# Whoever types a name, or a record's own words, expects that record first.
+EVERY_WORD_BONUS = 0.25
+# A one-line record is nearer to any one-line query than a page is. This is added for each e-fold of length.
+LENGTH_WEIGHT = 0.025
+CLOSE = 0.26
+CLOSE_WITH_WORDS = 0.2
 BEHIND_THE_BEST = 0.15
+SHORTLIST = 100
 
 
-def fuse(legs: LegScores, ids_by_pk: dict[int, str], by_words: list[Hit], limit: int) -> list[Hit]:
-    """Only rows that have a vector and match their file."""
+@dataclass(frozen=True)
+class _Scored:
+    id: str
+    closeness: float
+    score: float
+
+
+def fuse(query: SearchQuery, legs: LegScores, records: Mapping[int, Record], by_words: list[Hit]) -> list[Hit]:
+    """The best of the rows that have a vector. `records` holds, by row, those that match their file."""
     unrelated, related = legs.cosine_scale or (0.0, 1.0)
     closeness = (legs.cosines - (1 - DISCOUNT) * unrelated) / max(related - unrelated, 1e-6)
-    ids = [ids_by_pk.get(pk) for pk in legs.ids.tolist()]
+    # BM25 grows with the project's size and the query's length.
+    words = legs.word_scores / (math.log(legs.matches.row_count + 2) * math.sqrt(max(1, len(query.terms))))
     worded = {hit.id for hit in by_words if hit.relevant}
     complete = {hit.id for hit in by_words if hit.has_every_word}
-    scores = WORD_WEIGHT * legs.words + (1 - WORD_WEIGHT) * legs.vectors
-    scores += EVERY_WORD_BONUS * np.array([record_id in complete for record_id in ids])
-    order = (at for at in np.argsort(-scores, kind="stable").tolist() if not np.isnan(closeness[at]))
-    best = list(islice(((record_id, float(closeness[at])) for at in order if (record_id := ids[at])), limit))
-    closest = max((value for _, value in best), default=0.0)
+    scores = closeness + WORD_WEIGHT * words
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+    best: list[_Scored] = []
+    for at, pk in zip(order.tolist(), legs.ids[order].tolist(), strict=True):
+        if (record := records.get(pk)) and (len(best) < SHORTLIST or record.id in worded or record.id in complete):
+            length = math.log(len(record.title) + min(len(record.body), GIST_CHARS))
+            score = scores[at] + LENGTH_WEIGHT * length + EVERY_WORD_BONUS * (record.id in complete)
+            best.append(_Scored(record.id, float(closeness[at]), float(score)))
+    closest = max((row.closeness for row in best), default=0.0)
 
-    def is_relevant(record_id: str, value: float) -> bool:
-        by_meaning = closest >= CLOSE and value >= max(closest - BEHIND_THE_BEST, CLOSE - BEHIND_THE_BEST / 3)
-        return by_meaning or (record_id in worded and (value >= CLOSE_WITH_WORDS or record_id in complete))
+    def is_relevant(row: _Scored) -> bool:
+        by_meaning = closest >= CLOSE and row.closeness >= max(closest - BEHIND_THE_BEST, CLOSE - BEHIND_THE_BEST / 3)
+        return by_meaning or (row.id in worded and (row.closeness >= CLOSE_WITH_WORDS or row.id in complete))
 
-    return [Hit(record_id, is_relevant(record_id, value)) for record_id, value in best]
+    return [Hit(row.id, is_relevant(row)) for row in sorted(best, key=lambda row: -row.score)]
 
 
 def merge(by_meaning: list[Hit], by_words: list[Hit], embedded: set[str], limit: int) -> list[Hit]:

@@ -44,7 +44,7 @@ class _Row(NamedTuple):
 class Difference:
     """How the rows differ from a snapshot of the files."""
 
-    ids_by_pk: dict[int, str]  # rows whose text is what the file says
+    current: dict[int, Record]  # by primary key, the rows whose text is what the file says
     changed: list[str]  # records with no such row
     relabelled: list[str]  # the same text, but moved, replaced or reinstated
     removed: list[int]
@@ -61,7 +61,7 @@ def difference(project: Project, snapshot: Snapshot) -> Difference:
         if row is None or row.content_hash != record.content_hash:
             found.changed.append(record.id)
             continue
-        found.ids_by_pk[row.pk] = record.id
+        found.current[row.pk] = record
         if (row.path, row.superseded_by) != (storable(record.path), snapshot.superseded_by.get(record.id, "")):
             found.relabelled.append(record.id)
     return found
@@ -107,7 +107,7 @@ def rewrite(project: Project, record_ids: Collection[str]) -> None:
         if not _lock(project):
             return
         snapshot = store_for(project.path).snapshot()
-        current = set(difference(project, snapshot).ids_by_pk.values())
+        current = {record.id for record in difference(project, snapshot).current.values()}
         rows = _save(project, snapshot, [record_id for record_id in record_ids if record_id in current], _COPIED)
         _reindex(project, snapshot, rows, GraphEdge.objects.filter(by_model=False))
         without_facts = project.records.filter(pk__in=[row.pk for row in rows]).exclude(edges__by_model=True)

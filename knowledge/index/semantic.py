@@ -11,6 +11,7 @@ from forjbot_core.search import LegScores, SearchQuery, leg_scores
 from forjbot_core.search.scope import Scope
 from forjbot_core.search.vectors import lacking_vectors
 from knowledge.errors import Unavailable
+from knowledge.files.record import Record
 from knowledge.files.snapshot import Snapshot
 from knowledge.graph.edges import Edge, Graph
 from knowledge.graph.files import Overlay
@@ -48,9 +49,9 @@ class SemanticIndex:
         if self._services.embedder and snapshot.records:
             with suppress(Unavailable):
                 embedded = self._services.embedder.call(lambda: embedded_query(query))
-                ids_by_pk, legs = self._services.query(lambda: self._legs(snapshot, embedded, type, limit))
-                if by_meaning := fusion.fuse(legs, ids_by_pk, by_words, limit):
-                    with_vector = {ids_by_pk.get(pk, "") for pk in legs.ids[~np.isnan(legs.cosines)].tolist()}
+                records, legs = self._services.query(lambda: self._legs(snapshot, embedded, type, limit))
+                if by_meaning := fusion.fuse(embedded, legs, records, by_words):
+                    with_vector = {records[pk].id for pk in legs.ids[~np.isnan(legs.cosines)].tolist() if pk in records}
                     return Ranking(fusion.merge(by_meaning, by_words, with_vector, limit), by_meaning=True)
         return Ranking(by_words[:limit])
 
@@ -92,10 +93,10 @@ class SemanticIndex:
 
     def _legs(
         self, snapshot: Snapshot, query: SearchQuery, type: str | None, limit: int
-    ) -> tuple[dict[int, str], LegScores]:
+    ) -> tuple[dict[int, Record], LegScores]:
         rows = KnowledgeRecord.objects.filter(type=type) if type else KnowledgeRecord.objects.all()
-        ids_by_pk = self.standing(snapshot).difference.ids_by_pk
-        return ids_by_pk, leg_scores(rows, self.project.pk, query, candidates=100 + limit)
+        records = self.standing(snapshot).difference.current
+        return records, leg_scores(rows, self.project.pk, query, candidates=fusion.SHORTLIST + limit)
 
     def _lacking_vectors(self, standing: Standing) -> int:
         if not (self._services.embedder and standing.snapshot.records):
@@ -103,7 +104,7 @@ class SemanticIndex:
         model = self._services.embedder.call(lambda: get_embedder().model_id)
         lacking = lacking_vectors(model).filter(**Scope.of(KnowledgeRecord, self.project.pk).lookup)
         pks = self._services.query(lambda: list(lacking.values_list("row_id", flat=True)))
-        return len(standing.difference.changed) + len(standing.difference.ids_by_pk.keys() & pks)
+        return len(standing.difference.changed) + len(standing.difference.current.keys() & pks)
 
     def _current_projection(self, standing: Standing) -> Neo4jGraph | None:
         if not (settings := neo4j_settings()):

@@ -43,6 +43,7 @@ def test_damaged_bytes_give_a_record_or_a_named_cause(noise, at):
     [
         b"\xef\xbb\xbf" + PLAIN.replace("\n", "\r\n").encode(),
         PLAIN.encode("utf-16"),
+        PLAIN.replace(": ", ":\xa0").replace("Line two", "\x1b[32mLine two\x1b[0m").encode(),
         ("\n" + PLAIN.replace("---\n", "--- \n") + "\n\n").encode(),
         PLAIN.replace("2026-03-12", "'2026-03-12T09:30:00Z'").replace("decision", "Decision").encode(),
     ],
