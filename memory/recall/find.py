@@ -21,7 +21,7 @@ from memory.recall.dates import named_periods
 from memory.recall.ranking import DAY, HALF_LIFE_AFTER, Signals, Span, Weights, prior_share, score_messages
 from memory.recall.timeline import Timeline, first_and_last_year, stretches, whole_timeline
 
-SEEDS_PER_LEG = 30
+SEEDS_PER_LEG = 20
 # So many messages beyond the limit are read, for the signal that needs their text.
 SHORTLIST_EXTRA = 20
 MOST_YEARS = 20

@@ -12,30 +12,30 @@ from memory.recall.timeline import REACH, Timeline
 DAY = 86_400
 # After this long a silence, the messages on either side are no context for each other.
 SILENCE = DAY / 2
-# A word still counts in the messages after it, which say "it" instead, and less in those before it.
+# A word still counts in the text after it, which says "it" instead, and less in the text before it. It fades by these
+# factors with each step of so many characters, so that three short messages are as near as one long one.
 CARRY_FORWARD, CARRY_BACK = 0.8, 0.6
+STEP_CHARACTERS, SHORTEST_STEP = 150, 0.3
 # People tell of a day mostly in the week after it, and sometimes just before.
 HALF_LIFE_AFTER, HALF_LIFE_BEFORE = 7 * DAY, 2 * DAY
 FULL_LENGTH = 300
 # Among few messages no match can stand far out, so the priors are scaled down with it.
 PRIORS_AT_HALF = 50
 
-_OFFSETS = np.arange(-REACH, REACH + 1)
-_CARRY = np.where(_OFFSETS < 0, CARRY_FORWARD, CARRY_BACK) ** np.abs(_OFFSETS)
+_OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
 
 
 @dataclass(frozen=True)
 class Weights:
     words: float = 7
     own_words: float = 1.5
-    answer: float = 0.5
-    topic: float = 1.5
+    answer: float = 1
+    topic: float = 1
     neighbours: float = 0.15
     speaker: float = 4
     side: float = 1
     date: float = 8
-    length: float = 1
-    asking: float = -0.5
+    length: float = 2
     time: float = 1
     time_when_asked: float = 3
 
@@ -62,27 +62,24 @@ class Signals:
 
 def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Scores:
     """Minus infinity for a message that nothing connects with the question."""
-    around, within = _surroundings(timeline)
+    around = _surroundings(timeline)
     own_words = signals.terms.sum(axis=0)
     # A message that waits for its vector is taken to be as close in meaning as it is in words.
     meaning = np.where(np.isnan(signals.closeness), 3 * own_words, signals.closeness)
     match = meaning + weights.own_words * own_words
-    nearby = np.where(within, match[around], 0)
-    words = np.zeros(len(timeline))
-    for held in signals.terms:
-        words += (held[around] * within * _CARRY[:, None]).max(axis=0)
+    nearby = np.append(match, 0)[around]
+    words = _carried_words(timeline, signals.terms, around)
     dated = _nearness_in_time(timeline.seconds, signals.spans)
     priors = (
         weights.speaker * signals.by_named_speaker
         + weights.side * signals.side * timeline.by_person
         + weights.length * _relative_length(timeline)
-        + weights.asking * timeline.asks
     )
     scores = (
         meaning
         + weights.words * words
-        + weights.answer * nearby[REACH - 1] * timeline.asks[around[REACH - 1]]
-        + weights.topic * np.where(within, nearby, -np.inf).max(axis=0)
+        + weights.answer * _answered_match(timeline, match, around)
+        + weights.topic * nearby.max(axis=0)
         + weights.neighbours * (nearby[REACH - 2 : REACH + 3].sum(axis=0) - match)
         + weights.date * dated
         + prior_share(timeline) * priors
@@ -97,12 +94,37 @@ def prior_share(timeline: Timeline) -> float:
     return len(timeline) / (len(timeline) + PRIORS_AT_HALF)
 
 
-def _surroundings(timeline: Timeline) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Offset by message: the place of the message at that offset, and whether it is of the same sitting."""
-    sitting = np.cumsum(np.diff(timeline.seconds, prepend=timeline.seconds[0]) > SILENCE)
-    wanted = np.arange(len(timeline)) + _OFFSETS[:, None]
-    around = wanted.clip(0, len(timeline) - 1)
-    return around, (around == wanted) & (sitting[around] == sitting)
+def _surroundings(timeline: Timeline) -> NDArray[np.int64]:
+    """Offset by message: the place of the message at that offset, or -1 where the sitting has none."""
+    silences = np.cumsum(np.diff(timeline.seconds, prepend=timeline.seconds[0]) > SILENCE)
+    slots = np.arange(len(timeline)) + (silences + 1) * REACH
+    places = np.full(slots[-1] + REACH + 1, -1)
+    places[slots] = np.arange(len(timeline))
+    return places[slots + _OFFSETS]
+
+
+def _carried_words(timeline: Timeline, terms: NDArray[np.float64], around: NDArray[np.int64]) -> Scores:
+    """Each term counts once, from the message that brings it nearest."""
+    lengths = timeline.lengths.clip(0, FULL_LENGTH)
+    middles = (np.cumsum(lengths) - lengths / 2) / STEP_CHARACTERS
+    term, holder = np.nonzero(terms)
+    reached = around[:, holder]
+    steps = np.maximum(np.abs(middles[reached] - middles[holder]), SHORTEST_STEP * np.abs(_OFFSETS))
+    carried = terms[term, holder] * np.exp(steps * np.log(np.where(_OFFSETS > 0, CARRY_FORWARD, CARRY_BACK)))
+    best = np.zeros(terms.size)
+    np.maximum.at(best, (term * len(timeline) + reached)[reached >= 0], carried[reached >= 0])
+    return best.reshape(terms.shape).sum(axis=0)
+
+
+def _answered_match(timeline: Timeline, match: Scores, around: NDArray[np.int64]) -> Scores:
+    """How well the best question matches, of those that the previous speaker has just asked."""
+    turns = np.cumsum(np.diff(2 * timeline.speakers + timeline.by_person, prepend=-1) != 0)
+    asker = np.flatnonzero(timeline.asks & (match > 0))
+    later = around[REACH + 1 :, asker]
+    answers = (later >= 0) & (turns[later] == turns[asker] + 1)
+    best = np.zeros(len(timeline))
+    np.maximum.at(best, later[answers], (match[asker] * CARRY_FORWARD ** _OFFSETS[REACH + 1 :])[answers])
+    return best
 
 
 def _relative_length(timeline: Timeline) -> Scores:

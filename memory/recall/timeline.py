@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from forjbot_core.search.bm25 import Ids
 from forjbot_core.search.scope import run_sql
 
-REACH = 5  # how many messages away another one still counts as context
+REACH = 10  # how many messages away another one still counts as context
 MOST_DATED = 1000
 POSTGRES_EPOCH = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 
