@@ -1,21 +1,28 @@
 """What memory has to say about a person and their message, ready for a prompt."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from django.db.models import Exists
-
 from forjbot_core.models import EndUser
 from forjbot_core.search import SearchQuery
-from memory.facts.find import current_facts, describe_fact, relevant_facts, standing_facts
-from memory.history import visible_messages
+from forjbot_core.search.scope import run_sql
+from memory.facts.find import describe_fact, relevant_facts, standing_facts
 from memory.language.words import one_line
 from memory.models import Message, UserFact
 from memory.recall import recall_messages
+from memory.recall.timeline import VISIBLE
 from memory.style import describe_style
 
 LONGEST_LINE = 1200
+# In SQL, since building this as a queryset takes longer than the rest of a recall.
+_OVERVIEW = f"""
+SELECT summary, style_counts::text,
+    EXISTS (SELECT FROM memory_userfact WHERE user_id = %(person)s AND status = '{UserFact.Status.CURRENT}'),
+    (SELECT true FROM memory_message WHERE {VISIBLE} ORDER BY at LIMIT 1)
+FROM (SELECT) one LEFT JOIN memory_conversation ON user_id = %(person)s
+"""
 
 
 @dataclass
@@ -36,15 +43,10 @@ def recall_memory(
     person: EndUser, query: SearchQuery, *, exclude_ids: Collection[int] = (), message_limit: int = 8
 ) -> MemoryContext:
     """`exclude_ids` are messages that the prompt already holds. With no facts or other messages, this is one query."""
-    others = visible_messages(person).exclude(pk__in=exclude_ids)
-    overview = (
-        EndUser.objects.filter(pk=person.pk)
-        .annotate(has_facts=Exists(current_facts(person)), has_messages=Exists(others))
-        .values_list("conversation__summary", "conversation__style_counts", "has_facts", "has_messages")
-        .first()
+    [(summary, style_counts, has_facts, has_messages)] = run_sql(
+        _OVERVIEW, {"person": person.pk, "excluded": list(exclude_ids)}
     )
-    summary, style_counts, has_facts, has_messages = overview or (None, None, False, False)
-    context = MemoryContext(summary or "", describe_style(style_counts or {}))
+    context = MemoryContext(summary or "", describe_style(json.loads(style_counts or "{}")))
     if has_facts:
         _add_facts(context, person, query)
     if has_messages and message_limit > 0 and query.has_subject:

@@ -18,7 +18,7 @@ from memory.history import visible_messages
 from memory.models import Message
 from memory.recall import cues
 from memory.recall.dates import named_periods
-from memory.recall.ranking import DAY, HALF_LIFE_AFTER, Signals, Span, Weights, prior_share, score_messages
+from memory.recall.ranking import DAY, HALF_LIFE_AFTER, Signals, Span, Weights, score_messages
 from memory.recall.timeline import Timeline, first_and_last_year, stretches, whole_timeline
 
 SEEDS_PER_LEG = 20
@@ -59,12 +59,12 @@ def recall_messages(
     matches = match_words(scope, query)
     if not matches.row_count or limit < 1:
         return Recalled([], [])
-    if matches.row_count <= hnsw.EXACT_SCAN_ROWS:
+    if is_short := matches.row_count <= hnsw.EXACT_SCAN_ROWS:
         timeline, close, spans = _read_everything(person, query, exclude_ids)
     else:
         timeline, close, spans = _read_likely_parts(person, query, exclude_ids, matches, limit)
     if not len(timeline):
-        return Recalled([], query.degraded)
+        return Recalled([], [] if is_short else query.degraded)
     named = cues.named_speakers(query.subject, timeline.names)
     signals = Signals(
         closeness=close,
@@ -72,10 +72,11 @@ def recall_messages(
         by_named_speaker=np.isin(timeline.speakers, named.places),
         side=0 if named.places else cues.side_asked_about(query.subject),
         spans=spans,
+        history_size=len(timeline) if is_short else matches.row_count,
     )
     scores = score_messages(timeline, signals, weights)
     time_bonus = weights.time + weights.time_when_asked * cues.asks_when(query.subject)
-    hits = _read_best(timeline.ids, scores, limit, time_bonus * prior_share(timeline))
+    hits = _read_best(timeline.ids, scores, limit, time_bonus * signals.prior_share)
     return Recalled(hits, [VECTORS_PENDING] if query.vector and np.isnan(close).any() else query.degraded)
 
 
@@ -150,7 +151,7 @@ def _term_weights(query: SearchQuery, names: set[str], matches: WordMatches, ids
 def _read_best(ids: Ids, scores: Scores, limit: int, time_bonus: float) -> list[RecalledMessage]:
     """Of equals, the newer comes first."""
     best = np.argsort(scores, kind="stable")[::-1][: limit + SHORTLIST_EXTRA]
-    best = best[np.isfinite(scores[best])]
+    best = best[np.isfinite(scores[best]) & (scores[best] + time_bonus >= scores[best[:limit]].min())]
     rows = {row[_ID]: row for row in run_sql(_ROWS, [ids[best].tolist()])} if len(best) else {}
     scored = [
         (score + time_bonus * cues.mentions_time(rows[pk][_TEXT]), rows[pk])

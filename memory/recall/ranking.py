@@ -18,7 +18,7 @@ CARRY_FORWARD, CARRY_BACK = 0.8, 0.6
 STEP_CHARACTERS, SHORTEST_STEP = 150, 0.3
 # People tell of a day mostly in the week after it, and sometimes just before.
 HALF_LIFE_AFTER, HALF_LIFE_BEFORE = 7 * DAY, 2 * DAY
-FULL_LENGTH = 300
+TELLING_LENGTH, FULL_LENGTH = 30, 300
 # Among few messages no match can stand far out, so the priors are scaled down with it.
 PRIORS_AT_HALF = 50
 
@@ -58,6 +58,11 @@ class Signals:
     by_named_speaker: NDArray[np.bool_]
     side: int
     spans: Sequence[Span]
+    history_size: int
+
+    @property
+    def prior_share(self) -> float:
+        return self.history_size / (self.history_size + PRIORS_AT_HALF)
 
 
 def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Scores:
@@ -66,7 +71,9 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
     own_words = signals.terms.sum(axis=0)
     # A message that waits for its vector is taken to be as close in meaning as it is in words.
     meaning = np.where(np.isnan(signals.closeness), 3 * own_words, signals.closeness)
-    match = meaning + weights.own_words * own_words
+    # "hey" and "what??" lie close to any question, and must not raise the messages around them.
+    telling = np.where(own_words > 0, 1, np.minimum(timeline.lengths / TELLING_LENGTH, 1))
+    match = telling * meaning + weights.own_words * own_words
     nearby = np.append(match, 0)[around]
     words = _carried_words(timeline, signals.terms, around)
     dated = _nearness_in_time(timeline.seconds, signals.spans)
@@ -82,16 +89,12 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
         + weights.topic * nearby.max(axis=0)
         + weights.neighbours * (nearby[REACH - 2 : REACH + 3].sum(axis=0) - match)
         + weights.date * dated
-        + prior_share(timeline) * priors
+        + signals.prior_share * priors
     )
     connected = ~np.isnan(signals.closeness) | (words > 0) | (dated > 0.1)
     if not signals.terms.any():
         connected |= signals.by_named_speaker
     return np.where(connected, scores, -np.inf)
-
-
-def prior_share(timeline: Timeline) -> float:
-    return len(timeline) / (len(timeline) + PRIORS_AT_HALF)
 
 
 def _surroundings(timeline: Timeline) -> NDArray[np.int64]:
@@ -119,6 +122,8 @@ def _carried_words(timeline: Timeline, terms: NDArray[np.float64], around: NDArr
 def _answered_match(timeline: Timeline, match: Scores, around: NDArray[np.int64]) -> Scores:
     """How well the best question matches, of those that the previous speaker has just asked."""
     turns = np.cumsum(np.diff(2 * timeline.speakers + timeline.by_person, prepend=-1) != 0)
+    # "What's his name?" is about whatever was said just before it.
+    match = np.maximum(match, CARRY_FORWARD * np.append(match, 0)[around[REACH - 2 : REACH]].max(axis=0))
     asker = np.flatnonzero(timeline.asks & (match > 0))
     later = around[REACH + 1 :, asker]
     answers = (later >= 0) & (turns[later] == turns[asker] + 1)

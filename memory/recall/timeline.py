@@ -19,23 +19,23 @@ _ROW = np.dtype([("id", ">i8"), ("at", ">i8"), ("length", ">i4"), ("asks", "?"),
 # Packed, since reading one value costs far less than reading hundreds of rows.
 _PACK = r"""
 SELECT string_agg(
-    int8send(id) || timestamptz_send(at) || int4send(length(left(text, 1000)))
+    int8send(id) || timestamptz_send(at) || int4send(length(text))
         || boolsend(strpos(text, '?') > 0) || boolsend(role = 'user'), ''
 ), string_agg(textsend(speaker), '\x00') FROM memory_message
 """
-_VISIBLE = "user_id = %(person)s AND NOT cleared AND NOT withheld AND id <> ALL(%(excluded)s::bigint[])"
-_WHOLE = f"{_PACK} WHERE {_VISIBLE}"
+VISIBLE = "user_id = %(person)s AND NOT cleared AND NOT withheld AND id <> ALL(%(excluded)s::bigint[])"
+_WHOLE = f"{_PACK} WHERE {VISIBLE}"
 _STRETCHES = f"""{_PACK} WHERE id = ANY(ARRAY(
     SELECT near.id FROM memory_message seed, LATERAL (
-        (SELECT id FROM memory_message WHERE {_VISIBLE} AND (at, id) < (seed.at, seed.id)
+        (SELECT id FROM memory_message WHERE {VISIBLE} AND (at, id) < (seed.at, seed.id)
          ORDER BY at DESC, id DESC LIMIT {REACH})
         UNION ALL
-        (SELECT id FROM memory_message WHERE {_VISIBLE} AND (at, id) >= (seed.at, seed.id)
+        (SELECT id FROM memory_message WHERE {VISIBLE} AND (at, id) >= (seed.at, seed.id)
          ORDER BY at, id LIMIT {REACH + 1})
     ) near WHERE seed.id = ANY(%(seeds)s::bigint[])
     UNION ALL
     SELECT dated.id FROM unnest(%(starts)s::float8[], %(ends)s::float8[]) span(starts, ends), LATERAL (
-        SELECT id FROM memory_message WHERE {_VISIBLE} AND at >= to_timestamp(starts) AND at < to_timestamp(ends)
+        SELECT id FROM memory_message WHERE {VISIBLE} AND at >= to_timestamp(starts) AND at < to_timestamp(ends)
         ORDER BY at LIMIT %(per_span)s
     ) dated
 ))"""

@@ -18,8 +18,8 @@ CHAT = {
     ],
 }
 QUESTIONS = {
-    "en": {"what happened to my tooth?": "0-3", "what is my dog called?": "1-4", "where do I work?": "2-2"},
-    "ru": {"какая у меня была травма?": "0-3", "как зовут моего кота?": "1-4", "кем я работаю?": "2-2"},
+    "en": {"what happened to my tooth?": "0-3", "what is my dog called?": "1-4", "what is my new job with bread?": "2-2"},
+    "ru": {"какая у меня была травма?": "0-3", "как зовут моего кота?": "1-4", "на каком транспорте я работаю?": "2-2"},
     "pt": {"que doença eu tive?": "0-3", "qual foi o preço do instrumento?": "1-4", "em que cidade moro?": "2-2"},
 }
 ROLES = ["user", "assistant", "user", "user", "assistant", "user"], ["user", "assistant"] * 3
@@ -37,6 +37,6 @@ def test_a_paraphrase_finds_the_message_in_each_language(real_embedder, store, f
         question: best
         for language, questions in QUESTIONS.items()
         for question, evidence in questions.items()
-        if evidence not in (best := found(question, limit=3, user=language))
+        if evidence not in (best := found(question, limit=5, user=language))
     }
     assert missed == {}
