@@ -27,7 +27,7 @@ def playground(request: HttpRequest) -> HttpResponse:
     bots = list(visible_bots(request.user))
     bot = _chosen_bot(request, bots)
     tester_id = f"{Channel.CONSOLE}:{request.user.pk}"
-    draft = request.GET.get("text", "")
+    draft = _earlier_question(request, bot)
     if bot and request.method == "POST":
         draft = storable(request.POST.get("text", ""))
         tester = ensure_person(bot, tester_id, display_name=request.user.get_username())
@@ -58,6 +58,12 @@ def _chosen_bot(request: HttpRequest, bots: list[BotConfig]) -> BotConfig | None
         if str(bot.pk) == wanted:
             return bot
     raise Http404
+
+
+def _earlier_question(request: HttpRequest, bot: BotConfig | None) -> str:
+    turn_id = request.GET.get("turn", "")
+    turn = bot.turns.filter(pk=turn_id).first() if bot and turn_id.isdecimal() else None
+    return turn.text if turn else ""
 
 
 def _transcript(tester: EndUser | None) -> list[dict[str, Any]]:

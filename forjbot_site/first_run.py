@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -30,8 +31,12 @@ def create_first_operator() -> str | None:
     return f"Sign in as {OPERATOR}, password: {password}  (shown only now)"
 
 
+def demo_documents() -> list[Path]:
+    return sorted((settings.BUNDLED_DIR / "examples" / "demo-shop").glob("*.md"))
+
+
 def create_demo_bot() -> None:
     bot, created = BotConfig.objects.get_or_create(slug=DEMO_SLUG, defaults={"name": "Demo shop"})
     if created:
-        for path in sorted((settings.BUNDLED_DIR / "examples" / "demo-shop").iterdir()):
+        for path in demo_documents():
             ingest_now(bot, path.name, path)

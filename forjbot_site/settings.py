@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django_q",
     "ninja",  # serves the OpenAPI page's scripts, which would otherwise come from a CDN
+    "forjbot_site.console",
     "forjbot_core",
     "forjbot_core.search_index",
     "memory",
@@ -47,6 +48,7 @@ MIDDLEWARE = [
     "forjbot_site.middleware.refuse_nul_in_address",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "forjbot_site.middleware.use_viewers_time_zone",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -105,6 +107,7 @@ LANGUAGES = [("en", "English"), ("ru", "Русский")]
 TIME_ZONE = "UTC"
 USE_TZ = True
 
+AUTHENTICATION_BACKENDS = ["forjbot_site.console.roles.RoleBackend"]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 AUTH_PASSWORD_VALIDATORS = [

@@ -13,7 +13,6 @@ urlpatterns = [
     path("metrics", metrics),
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/chat/", admin.site.admin_view(playground), name="test-chat"),
-    path("admin/", include("forjbot_site.console.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("", include("forjbot_chat.channels.urls")),

@@ -44,7 +44,7 @@ def compose_answer(exchange: Exchange) -> Outcome:
     clock.lap("documents")
 
     outcome = Outcome(degraded=list(retrieved.degraded))
-    outcome.trace = {"search": retrieved.trace(), "milliseconds": clock.laps}
+    outcome.trace = {"message": exchange.text, "search": retrieved.trace(), "milliseconds": clock.laps}
     try:
         model = chat_model(bot)
     except ChatError as error:
@@ -91,6 +91,7 @@ def _ask_model(
     ]
     return {
         "model": model.endpoint.model,
+        "model_error": "" if run.text else run.problem,
         "facts": {"standing": memory.standing_facts, "relevant": memory.relevant_facts},
         "recalled_messages": memory.messages,
         "prompt": prompt.messages,

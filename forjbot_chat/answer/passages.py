@@ -46,6 +46,7 @@ class Retrieved:
         passages = [
             {
                 **passage.source(),
+                "rows": getattr(passage.hit.row, "rows", ""),
                 "score": passage.hit.score,
                 "word_rank": passage.hit.word_rank,
                 "vector_rank": passage.hit.vector_rank,

@@ -1,3 +1,3 @@
-from forjbot_core.admin import bots, keys, providers
+from forjbot_core.admin import bots, keys, providers, usage
 
-__all__ = ["bots", "keys", "providers"]
+__all__ = ["bots", "keys", "providers", "usage"]

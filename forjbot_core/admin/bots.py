@@ -22,7 +22,6 @@ class BotAdmin(BotScopedAdmin):
     list_display = ["name", "slug", "language", "provider", "rag_enabled", "try_it"]
     list_select_related = ["provider"]
     search_fields = ["name", "slug"]
-    filter_horizontal = ["members"]
     fieldsets = [
         _tab(_("General"), "name", "slug", "language", "time_zone", "provider", "system_prompt"),
         _tab(_("Documents"), "rag_enabled", "fusion", "vision_provider"),
@@ -38,7 +37,6 @@ class BotAdmin(BotScopedAdmin):
         ),
         _tab(_("Loyalty"), "decay_grace_days", "decay_rate", "decay_floor"),
         _tab(_("Limits"), "max_message_chars", "daily_messages_per_person", "daily_tokens"),
-        _tab(_("Access"), "members"),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -8,10 +9,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import action
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from forjbot_core.console import SecretField, SecretKeepingForm
+from forjbot_core.console import SecretField, SecretKeepingForm, visible_bots
 from forjbot_core.inference.chat import ChatError
-from forjbot_core.models import ModelProvider
+from forjbot_core.models import BotConfig, ModelProvider
 from forjbot_core.providers import client_for, try_model
 
 
@@ -21,7 +23,19 @@ def visible_providers(user: Any) -> QuerySet[ModelProvider]:
 
 
 class ProviderForm(SecretKeepingForm):
+    bots: QuerySet[BotConfig]  # set by the admin
+
     api_key = SecretField(label=_("API key"))
+    used_by = forms.ModelMultipleChoiceField(
+        None, label=_("Chat model of"), required=False, widget=UnfoldAdminCheckboxSelectMultipleWidget
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        used_by: Any = self.fields["used_by"]
+        used_by.queryset = self.bots
+        # A first model is nearly always meant for the bots that have none.
+        used_by.initial = self.bots.filter(provider=self.instance.pk)
 
     def clean(self) -> dict[str, Any]:
         saved: Any = self.instance
@@ -35,16 +49,33 @@ class ProviderForm(SecretKeepingForm):
 class ProviderAdmin(ModelAdmin):
     form = ProviderForm
     list_display = ["name", "model", "base_url"]
-    fields = ["name", "base_url", "model", "api_key", "context_tokens", "max_output_tokens", "timeout_seconds"]
+    fields = [
+        "name",
+        "base_url",
+        "model",
+        "api_key",
+        "used_by",
+        "context_tokens",
+        "max_output_tokens",
+        "timeout_seconds",
+    ]
     actions_submit_line = ["test_connection"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return visible_providers(request.user)
 
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)  # a new class for each request
+        form.bots = visible_bots(request.user)
+        return form
+
     def save_model(self, request: HttpRequest, obj: ModelProvider, form: Any, change: bool) -> None:
         if not change:
             obj.added_by_id = request.user.pk
         super().save_model(request, obj, form, change)
+        if chosen := form.cleaned_data["used_by"]:
+            chosen.update(provider=obj)
+        visible_bots(request.user).filter(provider=obj).exclude(pk__in=chosen).update(provider=None)
 
     def response_change(self, request: HttpRequest, obj: ModelProvider) -> Any:
         response = super().response_change(request, obj)

@@ -17,6 +17,17 @@ class Check:
     found: str
     cure: str = ""
 
+    @property
+    def title(self) -> str:
+        titles = {
+            f"{REPLIES} worker": _("Reply worker"),
+            f"{BACKGROUND} worker": _("Background worker"),
+            "embedder": _("Embedder"),
+            "graph": _("Knowledge graph"),
+            "chat model": _("Chat model"),
+        }
+        return titles.get(self.part, self.part)
+
 
 def service_checks() -> list[Check]:
     return [_worker(REPLIES), _worker(BACKGROUND), _embedder(), _graph()]

@@ -12,3 +12,7 @@ def public_data(name):
     if not path.exists():
         pytest.skip(f"public data not found at {path}; set FORJBOT_TEST_DATA", allow_module_level=True)
     return path
+
+
+# Text that is easy to find, and that throws a script error in any page that treats it as markup.
+MARKER = "<img src=x onerror=zebrafish()>"

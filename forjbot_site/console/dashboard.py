@@ -1,0 +1,130 @@
+"""The console's first page: what is left to set up, what awaits a person, the figures and the services' health."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from crm.models import Lead
+from forjbot_chat.channels.models import TelegramConnection
+from forjbot_chat.channels.outbox import troubled
+from forjbot_chat.gaps.models import Gap, GapState
+from forjbot_chat.handoff.models import Handoff
+from forjbot_chat.models import Turn
+from forjbot_core.console import visible_bots
+from forjbot_core.inference.chat import ChatError
+from forjbot_core.models import BotConfig, Channel
+from forjbot_core.providers import chat_model
+from forjbot_site.console.charts import DAYS, charts_for
+from forjbot_site.console.navigation import list_page
+from forjbot_site.first_run import DEMO_SLUG, demo_documents
+from forjbot_site.ops.health import Check, service_checks
+from knowledge.models import Suggestion
+from knowledge.projects import visible_projects
+from memory.status import failing
+from rag.models import Document
+
+_RECENT_TURNS_SEARCHED = 50
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    hint: str
+    link: str
+    done: bool
+
+
+def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    user = request.user
+    choices = list(visible_bots(user).select_related("provider"))
+    chosen = [bot for bot in choices if str(bot.pk) == request.GET.get("bot")]
+    bots = chosen or choices
+    steps = _checklist(bots) if user.has_perm("forjbot_core.change_botconfig") else []
+    return context | {
+        "title": _("Dashboard"),
+        "bots": choices,
+        "chosen_bot": next(iter(chosen), None),
+        "checklist": [] if all(step.done for step in steps) else steps,
+        "awaiting": _awaiting(user, bots),
+        "charts": charts_for(bots) if bots and user.has_perm("forjbot_chat.view_turn") else [],
+        "days": DAYS,
+        "health": [*service_checks(), *([_model_health(bots)] if bots else [])],
+    }
+
+
+def _has_model(bot: BotConfig) -> bool:
+    try:
+        return chat_model(bot) is not None
+    except ChatError:
+        return False
+
+
+def _checklist(bots: list[BotConfig]) -> list[Step]:
+    demo_names = [path.name for path in demo_documents()]
+    own_documents = Document.objects.filter(bot__in=bots).exclude(bot__slug=DEMO_SLUG, name__in=demo_names)
+    connected = TelegramConnection.objects.filter(bot__in=bots).exclude(mode=TelegramConnection.Mode.OFF)
+    steps = [
+        Step(
+            _("Add a model"),
+            _("Any OpenAI-compatible one. Without it, bots answer with passages and learn no facts."),
+            reverse("admin:forjbot_core_modelprovider_add"),
+            any(map(_has_model, bots)),
+        ),
+        Step(
+            _("Upload documents"),
+            _("Price lists, manuals, scans: what the bot should answer from."),
+            reverse("admin:rag_document_changelist"),
+            own_documents.exists(),
+        ),
+        Step(
+            _("Try the chat"),
+            _("Ask a question, and see the source of the answer."),
+            reverse("test-chat"),
+            Turn.objects.filter(user__bot__in=bots, user__channel=Channel.CONSOLE).exists(),
+        ),
+        Step(
+            _("Connect Telegram"),
+            _("Paste the token that @BotFather gives you."),
+            reverse("admin:channels_telegramconnection_changelist"),
+            connected.exists(),
+        ),
+    ]
+    first_bot = Step(_("Add a bot"), "", reverse("admin:forjbot_core_botconfig_add"), False)
+    return steps if bots else [first_bot, *steps]
+
+
+def _awaiting(user: Any, bots: list[BotConfig]) -> list[dict[str, Any]]:
+    review_queue = ("admin:knowledge_suggestion_changelist", "knowledge.review_suggestion")
+    pending = Suggestion.objects.filter(project__in=visible_projects(user), status=Suggestion.Status.PENDING)
+    queues: list[tuple[str, tuple[str, str], QuerySet]] = [
+        (_("Chats with an operator"), list_page("handoff.handoff"), Handoff.objects.filter(closed_at=None)),
+        (_("New leads"), list_page("crm.lead"), Lead.objects.filter(stage=Lead.Stage.NEW)),
+        (_("Unanswered questions"), list_page("gaps.gap"), Gap.objects.described().filter(Q(state=GapState.OPEN))),
+        (_("Unread documents"), list_page("rag.document"), Document.objects.filter(status=Document.Status.FAILED)),
+        (_("Undelivered messages"), list_page("channels.outgoing"), troubled()),
+    ]
+    queues = [(title, page, rows.filter(bot__in=bots)) for title, page, rows in queues]
+    return [
+        {"title": title, "link": reverse(url_name), "count": rows.count()}
+        for title, (url_name, permission), rows in (*queues, (_("Suggestions to review"), review_queue, pending))
+        if user.has_perm(permission)
+    ]
+
+
+def _model_health(bots: list[BotConfig]) -> Check:
+    """Judged by the latest real call: a probe on every visit would cost money."""
+    part, cure = "chat model", _("Test its connection under Model providers.")
+    recent = Turn.objects.filter(bot__in=bots, trace__isnull=False).order_by("-created_at")[:_RECENT_TURNS_SEARCHED]
+    latest = next((error for error in recent.values_list("trace__model_error", flat=True) if error is not None), "")
+    with_model = [bot for bot in bots if _has_model(bot)]
+    if with_model and latest:
+        return Check(part, "failed", latest, cure)
+    if task := failing(with_model).first():
+        return Check(part, "notice", _("Memory work is failing: %(cause)s") % {"cause": task.error}, cure)
+    if without := [bot.name for bot in bots if bot not in with_model]:
+        return Check(part, "notice", _("None for: %(bots)s") % {"bots": ", ".join(without[:5])})
+    return Check(part, "ok", _("Configured. No recent call failed."))

@@ -1,0 +1,145 @@
+"""Every route, walked from the URL configuration, so that a new one cannot be forgotten."""
+
+import itertools
+import re
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.db import connection
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from forjbot_site.api import api as ninja_api
+from knowledge.models import ProjectKey
+from knowledge.projects import prepare_folder, register
+
+OPEN_TO_ALL = {"/", "/healthz", "/i18n/setlang/", "/admin/login/", "/api/v1/docs", "/api/v1/openapi.json"}
+ID_MODELS = {
+    "document_id": "rag.Document",
+    "fact_id": "memory.UserFact",
+    "lead_id": "crm.Lead",
+    "gap_id": "gaps.Gap",
+    "recipient_id": "notifications.Recipient",
+}
+BODY = {
+    **dict.fromkeys(["user", "text", "query", "task", "summary", "title", "body", "question", "answer"], "customer"),
+    **{"type": "decision", "key": "city", "value": "Perm", "notes": "x", "enabled": False, "dismissed": True},
+    **{"model": "shop", "metric_score": 1, "messages": [{"role": "user", "text": "x", "content": "x"}]},
+}
+
+
+def routes(patterns=None, prefix="/"):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(entry.pattern).strip("^$")
+        yield from routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
+
+
+def api_calls(slug, project_slug, user="customer"):
+    for path, operations in ninja_api.get_openapi_schema()["paths"].items():
+        values = {name: apps.get_model(model).objects.first().pk for name, model in ID_MODELS.items()}
+        values |= {"slug": project_slug if "/projects/" in path else slug, "user": user, "image_id": 1}
+        for method in operations:
+            yield method, path, path.format(**values)
+
+
+def call(client, method, address):
+    if method == "get":
+        return client.get(address)
+    return getattr(client, method)(address, BODY, content_type="application/json")
+
+
+def keyed(key):
+    return Client(headers={"Authorization": f"Bearer {key}"})
+
+
+def rows_with_the_marker():
+    with connection.cursor() as cursor:
+        found = {}
+        for table in connection.introspection.table_names():
+            cursor.execute(f"SELECT t::text FROM {table} t WHERE t::text ILIKE '%zebrafish%' ORDER BY 1")
+            found[table] = cursor.fetchall()
+    return {table: rows for table, rows in found.items() if rows}
+
+
+def leaks(response):
+    return b"zebrafish" in (b"".join(response.streaming_content) if response.streaming else response.content).lower()
+
+
+@pytest.fixture
+def other_project(db, tmp_path):
+    (tmp_path / "other").mkdir()
+    prepare_folder(tmp_path / "other", "Other", "operator", "operator")
+    return register(tmp_path / "other", "Other")
+
+
+def test_no_route_opens_without_a_key(busy, client):
+    addresses = {re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]+>", "1", route) for route in routes()}
+    addresses |= {address for _, _, address in api_calls("shop", busy.project.slug)}
+    addresses |= {"/webhooks/telegram/shop", "/webhooks/messages/shop"}
+    assert len(addresses) > 100
+    for address, method in itertools.product(addresses - OPEN_TO_ALL, ["get", "post", "put", "patch", "delete"]):
+        response = call(client, method, address)
+        sent_to_sign_in = response.status_code == 302 and response.url.startswith("/admin/")
+        assert sent_to_sign_in or response.status_code in (401, 403, 404, 405), (method, address)
+
+
+def test_a_key_opens_nothing_of_another_bot_or_project(busy, api, other_api, other_project):
+    before = rows_with_the_marker()
+    strangers = [other_api.client, keyed(ProjectKey(project=other_project).issue())]
+    for method, path, address in api_calls("shop", busy.project.slug):
+        wrong_kind = api.client if "/projects/" in path else keyed(busy.project_key)
+        for client in (*strangers, wrong_kind):
+            assert call(client, method, address).status_code in (401, 403, 404), (method, address)
+    for address in ("/v1/chat/completions", "/webhooks/telegram/shop", "/webhooks/messages/shop"):
+        assert call(other_api.client, "post", address).status_code in (401, 403, 404), address
+    assert "shop" not in other_api.get("/v1/models").text
+    assert rows_with_the_marker() == before
+
+
+def test_a_foreign_id_under_ones_own_bot_is_not_found(busy, other_api, other_project):
+    before = rows_with_the_marker()
+    other_api.post("chat", {"user": "customer", "text": "hello"})
+    for method, path, address in api_calls("other", other_project.slug):
+        if path.endswith("{user}") and method == "delete":
+            continue
+        response = call(other_api.client, method, address)
+        assert not leaks(response), (method, address)
+        assert response.status_code == 404 or "_id}" not in path, (method, address)
+    assert rows_with_the_marker() == before
+
+
+def console_addresses():
+    """Each console route, with the ids of all existing rows of its page's model, and of every person."""
+    people = list(apps.get_model("forjbot_core.EndUser").objects.values_list("pk", flat=True))
+    bot = apps.get_model("forjbot_core.BotConfig").objects.get(slug="shop")
+    project = apps.get_model("knowledge.Project").objects.order_by("pk").first()
+    yield from ("/admin/", f"/admin/?bot={bot.pk}", f"/admin/chat/?bot={bot.pk}")
+    for model, page in admin.site._registry.items():
+        ids = {*people, *model._base_manager.values_list("pk", flat=True)}
+        for route in routes(page.get_urls(), f"/admin/{model._meta.app_label}/{model._meta.model_name}/"):
+            for pk in ids if "<" in route else [0]:
+                address = re.sub(r"<[^>]+>", str(pk), route)
+                yield from (address, f"{address}?bot={bot.pk}&project={project.pk}")
+
+
+@pytest.mark.parametrize("role", ["owner", "operator", "reviewer"])
+def test_no_role_sees_or_changes_another_bot_in_the_console(busy, other_bot, other_project, signed_in, role):
+    stranger, before = signed_in(role, other_bot, other_project), rows_with_the_marker()
+    addresses = list(console_addresses())
+    assert len(addresses) > 200
+    for address in addresses:
+        assert not leaks(stranger.get(address)), address
+        if f"/{other_bot.pk}/" not in address and f"/{stranger.user.pk}/" not in address:
+            assert not leaks(stranger.post(address, {"post": "yes", "text": "x", "bot": busy.bot.pk})), address
+    assert rows_with_the_marker() == before
+
+
+def test_the_same_walk_does_reach_an_owners_own_rows(busy, signed_in):
+    owner = signed_in("owner", busy.bot, busy.project)
+    pages = {
+        address.split("/")[3]
+        for address in console_addresses()
+        if "?" not in address and address != "/admin/" and leaks(owner.get(address))
+    }
+    assert pages >= {"enduser", "turn", "document", "lead", "handoff", "gap", "suggestion", "knowledgerecord", "apikey"}
