@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 	&& echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: run test install lint lock benchmarks
+.PHONY: run test install lint lock benchmarks translations
 
 run: install
 	@exec $(BIN)/forjbot serve $(ARGS)
@@ -23,6 +23,11 @@ lint: .venv/installed-dev
 # `make benchmarks DATA=folder` runs them all: see docs/benchmarks/README.md.
 benchmarks: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+# Needs GNU gettext. Fill in each empty msgstr, run it again, and commit both the .po and the .mo.
+translations: install
+	$(BIN)/forjbot makemessages --locale ru
+	cd forjbot_site/locale/ru/LC_MESSAGES && msgfmt --check-format --statistics --output-file django.mo django.po
 
 # Needs uv. It keeps the versions that are locked already.
 lock:
