@@ -3,6 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from forjbot_core.models import BotConfig, EndUser
 
@@ -48,7 +49,7 @@ class Lead(models.Model):
 
     bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="leads", db_index=False)
     user = models.OneToOneField(EndUser, models.CASCADE, verbose_name=_("person"), related_name="lead")
-    name = models.CharField(_("name"), max_length=200, blank=True)
+    name = models.CharField(pgettext_lazy("of a person", "name"), max_length=200, blank=True)
     phone = models.CharField(_("phone"), max_length=40, blank=True)
     email = models.EmailField(_("e-mail"), blank=True)
     other_contacts = models.JSONField(_("other contacts"), default=list, blank=True)

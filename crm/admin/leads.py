@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from unfold.decorators import display
 
 from crm.export import leads_csv
@@ -127,7 +128,7 @@ class LeadAdmin(BotScopedAdmin):
         changed = queryset.update(**changes, updated_at=timezone.now())
         self.message_user(request, _("Leads changed: %(count)d.") % {"count": changed})
 
-    @display(description=_("name"), ordering="name")
+    @display(description=pgettext_lazy("of a person", "name"), ordering="name")
     def title(self, lead: Lead) -> str:
         return lead.name or str(lead.user)
 

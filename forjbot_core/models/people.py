@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from forjbot_core.models.bots import BotConfig
 
@@ -17,7 +18,7 @@ class EndUser(models.Model):
     bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="people", db_index=False)
     channel = models.CharField(_("channel"), max_length=20, choices=Channel, default=Channel.API)
     external_id = models.CharField(_("id in the channel"), max_length=200)
-    display_name = models.CharField(_("name"), max_length=200, blank=True)
+    display_name = models.CharField(pgettext_lazy("of a person", "name"), max_length=200, blank=True)
     is_group = models.BooleanField(_("group chat"), default=False)
     metric_score = models.PositiveSmallIntegerField(_("loyalty"), default=50)
     last_message_at = models.DateTimeField(_("last message"), null=True, blank=True)
