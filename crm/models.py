@@ -22,7 +22,7 @@ class ScoreChange(models.Model):
     delta = models.SmallIntegerField(_("change"))
     score = models.PositiveSmallIntegerField(_("new score"))
     reason = models.CharField(_("reason"), max_length=500, blank=True)
-    note = models.CharField(_("note"), max_length=200, blank=True, help_text="Why a request was limited or ignored.")
+    note = models.CharField(_("note"), max_length=200, blank=True, help_text=_("Why a request was limited or ignored."))
     at = models.DateTimeField(_("time"), default=timezone.now)
     silent_since = models.DateField(null=True, blank=True, editable=False)
 

@@ -78,6 +78,8 @@ class Question(Searchable):
     awaits_grouping = models.BooleanField(default=True)
 
     class Meta:
+        verbose_name = _("question")
+        verbose_name_plural = _("questions")
         default_permissions = ()
         indexes = [models.Index(fields=["bot", "id"], condition=Q(awaits_grouping=True), name="question_to_group")]
 

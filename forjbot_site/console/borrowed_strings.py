@@ -9,6 +9,7 @@ UNFOLD = [
     gettext_noop("Return to site"),
     gettext_noop("Toggle password visibility"),
     gettext_noop("You have been successfully logged out from the administration"),
+    gettext_noop("Go back"),
     gettext_noop("Light"),
     gettext_noop("Dark"),
     gettext_noop("System"),
@@ -40,6 +41,14 @@ DJANGO = [
     gettext_noop("Select %s to change"),
     gettext_noop("Select %s to view"),
     gettext_noop("Delete selected %(verbose_name_plural)s"),
+    gettext_noop(
+        'Are you sure you want to delete the %(object_name)s "%(escaped_object)s"? '
+        "All of the following related items will be deleted:"
+    ),
+    gettext_noop(
+        "Are you sure you want to delete the selected %(objects_name)s? "
+        "All of the following objects and their related items will be deleted:"
+    ),
     gettext_noop("The {name} “{obj}” was added successfully."),
     gettext_noop("The {name} “{obj}” was changed successfully."),
     gettext_noop("The %(name)s “%(obj)s” was deleted successfully."),

@@ -89,6 +89,8 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name": "question",
+                "verbose_name_plural": "questions",
                 "default_permissions": (),
                 "indexes": [
                     models.Index(
