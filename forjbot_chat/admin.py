@@ -23,7 +23,7 @@ class TurnAdmin(ReadOnlyAdmin):
     list_select_related = ["user", "bot"]
     search_fields = ["text", "reply"]
     ordering = ["-pk"]
-    sortable_by = []
+    sortable_by: list[str] = []
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).defer("trace")

@@ -1,9 +1,10 @@
 """What memory still owes a bot, and why."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from forjbot_core.models import BotConfig, EndUser
@@ -31,9 +32,9 @@ def waiting(bot: BotConfig) -> int:
     return _tasks(bot).count() if why_waiting(bot) else 0
 
 
-def failing(bot: BotConfig) -> QuerySet[MemoryTask]:
+def failing(bots: Collection[BotConfig]) -> QuerySet[MemoryTask]:
     """Tasks whose last attempt failed. They are retried, ever more rarely."""
-    return _tasks(bot).filter(~Q(failed_at=None)).select_related("user").order_by("-failed_at")
+    return MemoryTask.objects.filter(user__bot__in=bots, failed_at__isnull=False).order_by("-failed_at")
 
 
 def tasks_of(person: EndUser) -> list[TaskStatus]:

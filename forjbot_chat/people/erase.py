@@ -46,7 +46,7 @@ def _lock(people: QuerySet[EndUser]) -> list[EndUser]:
 
 
 def _drop_what_was_derived(group: EndUser) -> None:
-    """The group's summary, and the prompts and follow-up questions of its other members, may repeat the erased words."""
+    """The group's summary, and its other members' prompts and follow-up questions, may repeat the erased words."""
     group.turns.filter(trace__isnull=False).update(trace=None)
     follow_ups = list(group.unanswered_questions.exclude(in_context=""))
     for question in follow_ups:

@@ -1,5 +1,6 @@
 """What a bot believes about a person, for the console."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Prefetch
@@ -37,7 +38,7 @@ def describe_person(person: EndUser) -> dict[str, Any]:
     }
 
 
-def _draw_facts(person: EndUser, facts: list[UserFact]) -> SafeString | None:
+def _draw_facts(person: EndUser, facts: Sequence[UserFact]) -> SafeString | None:
     if not facts:
         return None
     relations = list(FactRelation.objects.filter(source__in=facts, target__in=facts).order_by("pk"))

@@ -16,7 +16,7 @@ MOST_RECALLED = 10
 
 def transcript(person: EndUser, wanted: Mapping[str, Any]) -> dict[str, Any]:
     """The newest messages; those `before`, `after` or `around` a message; or what recall finds for `q`."""
-    messages = person.messages.annotate(turn_id=F("turn__id"))
+    messages: QuerySet[Message] = person.messages.annotate(turn_id=F("turn__id"))
     if question := wanted.get("q", "").strip():
         recalled = recall_messages(person, SearchQuery.build(question, person.bot.language), limit=MOST_RECALLED)
         rows = messages.in_bulk([hit.row.pk for hit in recalled.hits])

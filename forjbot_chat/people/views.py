@@ -86,10 +86,9 @@ def remember_message(request: HttpRequest, person_id: int, message_id: int) -> H
 def edit_fact(request: HttpRequest, person_id: int, fact_id: int | None = None) -> HttpResponse:
     person = _person(request, person_id, "memory.add_userfact" if fact_id is None else "memory.change_userfact")
     fact = None if fact_id is None else get_object_or_404(person.facts, pk=fact_id)
-    initial = fact and {
-        "key": fact.full_key,
-        **{name: getattr(fact, name) for name in ("value", "importance", "category")},
-    }
+    initial = None
+    if fact:
+        initial = {"key": fact.full_key, "value": fact.value, "importance": fact.importance, "category": fact.category}
     form = FactForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:

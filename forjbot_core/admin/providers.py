@@ -27,7 +27,7 @@ class ProviderForm(SecretKeepingForm):
 
     api_key = SecretField(label=_("API key"))
     used_by = forms.ModelMultipleChoiceField(
-        None, label=_("Chat model of"), required=False, widget=UnfoldAdminCheckboxSelectMultipleWidget
+        BotConfig.objects.none(), label=_("Chat model of"), required=False, widget=UnfoldAdminCheckboxSelectMultipleWidget
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -35,7 +35,7 @@ class ProviderForm(SecretKeepingForm):
         used_by: Any = self.fields["used_by"]
         used_by.queryset = self.bots
         # A first model is nearly always meant for the bots that have none.
-        used_by.initial = self.bots.filter(provider=self.instance.pk)
+        used_by.initial = self.bots.filter(provider=self.instance if self.instance.pk else None)
 
     def clean(self) -> dict[str, Any]:
         saved: Any = self.instance

@@ -55,7 +55,7 @@ def charts_for(bots: list[BotConfig]) -> list[Chart]:
         "wait": Median(F("finished_at") - F("created_at")),
     }
     total = turns.aggregate(**measures)
-    rows = {row["day"]: row for row in turns.values(day=TruncDate("created_at")).annotate(**measures)}
+    rows: dict[Any, Any] = {row["day"]: row for row in turns.values(day=TruncDate("created_at")).annotate(**measures)}
     new_leads = Lead.objects.filter(bot__in=bots, created_at__gte=since)
     leads = dict(new_leads.values_list(TruncDate("created_at")).annotate(Count("pk")).order_by())
     usage = DailyUsage.objects.filter(bot__in=bots, day__gte=days[0])

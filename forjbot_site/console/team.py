@@ -23,7 +23,8 @@ def managed_by(manager: Any) -> QuerySet[User]:
         return User.objects.all()
     bots, projects = visible_bots(manager), visible_projects(manager)
     colleagues = User.objects.filter(Q(pk__in=bots.values("members")) | Q(pk__in=projects.values("members")))
-    for others in (BotConfig.objects.exclude(pk__in=bots), Project.objects.exclude(pk__in=projects)):
+    out_of_reach: list[QuerySet] = [BotConfig.objects.exclude(pk__in=bots), Project.objects.exclude(pk__in=projects)]
+    for others in out_of_reach:
         colleagues = colleagues.exclude(pk__in=others.filter(members__isnull=False).values("members"))
     return colleagues.filter(is_superuser=False)
 
@@ -38,8 +39,8 @@ class MemberForm(forms.ModelForm):
         help_text=_("For someone who already has one, leave it empty to keep it."),
     )
     roles = forms.MultipleChoiceField(label=_("Roles"), choices=Role.choices, required=False, widget=Checkboxes)
-    own_bots = forms.ModelMultipleChoiceField(None, label=_("Bots"), required=False, widget=Checkboxes)
-    own_projects = forms.ModelMultipleChoiceField(None, label=_("Projects"), required=False, widget=Checkboxes)
+    own_bots = forms.ModelMultipleChoiceField(BotConfig.objects.none(), label=_("Bots"), required=False, widget=Checkboxes)
+    own_projects = forms.ModelMultipleChoiceField(Project.objects.none(), label=_("Projects"), required=False, widget=Checkboxes)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,6 +1,6 @@
 """Orders records by the shared search's two legs, and tells which of them really bear on the query.
 
-Scores are on the scale of closeness: 0 at the model's usual cosine for unrelated texts, 1 for a question and its answer.
+Scores are on the scale of closeness: 0 at the model's usual cosine for unrelated texts, 1 for a typical answer.
 Standardised scores would do for one kind of record, but shift as a project fills with records on other subjects.
 """
 

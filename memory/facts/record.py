@@ -56,9 +56,11 @@ def _end_stale_notes(person: EndUser) -> None:
     notes = UserFact.objects.filter(user=person, key=NOTE, origin=UserFact.Origin.HINT, ended_at=None)
     ended = Evidence.objects.filter(kind=Evidence.Kind.STATED, message__in=notes.values("source"))
     for evidence in ended.exclude(fact__ended_at=None).exclude(fact__key=NOTE).select_related("fact"):
-        for note in notes.filter(source=evidence.message_id, stated_at__lt=evidence.fact.ended_at):
+        ended_at = evidence.fact.ended_at
+        assert ended_at
+        for note in notes.filter(source=evidence.message_id, stated_at__lt=ended_at):
             if stems(evidence.value) <= stems(note.value):
-                note.evidence.create(kind=Evidence.Kind.RETRACTED, value=note.value, at=evidence.fact.ended_at)
+                note.evidence.create(kind=Evidence.Kind.RETRACTED, value=note.value, at=ended_at)
                 settle(person, note.subject, NOTE)
 
 

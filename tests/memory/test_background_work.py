@@ -61,7 +61,7 @@ def test_a_failure_backs_off_shows_its_reason_and_the_retry_stores_once(bot, per
     [task] = api.get("users/customer-1").json()["tasks"]
     assert (task["state"], task["attempts"], len(fake_llm.requests)) == ("failed", 1, 1)
     assert "chat model" in task["error"]
-    assert (status.pending(bot), status.failing(bot).count()) == (0, 1)
+    assert (status.pending(bot), status.failing([bot]).count()) == (0, 1)
     assert person.messages.get().awaits_extraction
 
     fake_llm.responder = lambda request: FENCED

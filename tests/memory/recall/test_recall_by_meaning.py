@@ -18,7 +18,11 @@ CHAT = {
     ],
 }
 QUESTIONS = {
-    "en": {"what happened to my tooth?": "0-3", "what is my dog called?": "1-4", "what is my new job with bread?": "2-2"},
+    "en": {
+        "what happened to my tooth?": "0-3",
+        "what is my dog called?": "1-4",
+        "what is my new job with bread?": "2-2",
+    },
     "ru": {"какая у меня была травма?": "0-3", "как зовут моего кота?": "1-4", "на каком транспорте я работаю?": "2-2"},
     "pt": {"que doença eu tive?": "0-3", "qual foi o preço do instrumento?": "1-4", "em que cidade moro?": "2-2"},
 }
