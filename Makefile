@@ -10,7 +10,7 @@ run: install
 	@exec $(BIN)/forjbot serve $(ARGS)
 
 test: install .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 install: .venv/installed
 

@@ -46,7 +46,7 @@ class Installation:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = home.with_name(f"{home.name}.log")
-        self.environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
         self.environment |= {"FORJBOT_HOME": str(home), "FORJBOT_EMBEDDER": "none", **environment}
         self.started: list[subprocess.Popen[bytes]] = []
 

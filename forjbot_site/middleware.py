@@ -1,8 +1,11 @@
 from collections.abc import Callable
+from contextlib import suppress
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
+from django.middleware.locale import LocaleMiddleware
+from django.utils import timezone, translation
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -19,14 +22,24 @@ def refuse_nul_in_address(get_response: View) -> View:
     return middleware
 
 
+class ConsoleLocaleMiddleware(LocaleMiddleware):
+    """Only the console follows the browser's language: programs may match on the API's errors."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if request.path_info.startswith("/admin/"):
+            super().process_request(request)
+        else:
+            translation.activate(settings.LANGUAGE_CODE)
+
+
 def use_viewers_time_zone(get_response: View) -> View:
     """The console's pages leave the browser's zone in a cookie."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        try:
-            zone = ZoneInfo(request.COOKIES["time_zone"])
-        except (KeyError, ValueError, OSError):
-            return get_response(request)
+        zone = None
+        if name := request.COOKIES.get("time_zone"):
+            with suppress(KeyError, ValueError, OSError):
+                zone = ZoneInfo(name)
         with timezone.override(zone):
             return get_response(request)
 

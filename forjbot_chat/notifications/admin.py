@@ -94,7 +94,7 @@ class NotificationAdmin(BotScopedAdmin):
     list_select_related = ["recipient", "user", "outgoing"]
     ordering = ["-id"]
     actions = ["send_again"]
-    fields = readonly_fields = list_display
+    fields = readonly_fields = ["created_at", "subject", "user", "recipient", "last_error"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -27,6 +27,7 @@ class PersonAdmin(BotScopedAdmin):
     search_help_text = _("Name or id")
     ordering = [F("last_message_at").desc(nulls_last=True), "-id"]
     paginator = InfinitePaginator
+    list_disable_select_all = True  # the list is never counted, and erasing everyone should not be one click away
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -27,7 +27,10 @@ class ProviderForm(SecretKeepingForm):
 
     api_key = SecretField(label=_("API key"))
     used_by = forms.ModelMultipleChoiceField(
-        BotConfig.objects.none(), label=_("Chat model of"), required=False, widget=UnfoldAdminCheckboxSelectMultipleWidget
+        BotConfig.objects.none(),
+        label=_("Chat model of"),
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -1,12 +1,25 @@
 from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.console import ReadOnlyAdmin
 from forjbot_core.models import DailyUsage
 
+_PURPOSES = {
+    "reply": _("Replies"),
+    "facts": _("Facts"),
+    "summary": _("Summary"),
+    "figures": _("Figures"),
+    "transcription": _("Transcription"),
+}
+
 
 @admin.register(DailyUsage)
 class UsageAdmin(ReadOnlyAdmin):
-    list_display = ["day", "bot", "purpose", "calls", "prompt_tokens", "completion_tokens"]
+    list_display = ["day", "bot", "used_for", "calls", "prompt_tokens", "completion_tokens"]
     list_display_links = None
     list_select_related = ["bot"]
     ordering = ["-day", "bot", "purpose"]
+
+    @admin.display(description=_("purpose"), ordering="purpose")
+    def used_for(self, usage: DailyUsage) -> str:
+        return str(_PURPOSES.get(usage.purpose, usage.purpose))

@@ -39,8 +39,12 @@ class MemberForm(forms.ModelForm):
         help_text=_("For someone who already has one, leave it empty to keep it."),
     )
     roles = forms.MultipleChoiceField(label=_("Roles"), choices=Role.choices, required=False, widget=Checkboxes)
-    own_bots = forms.ModelMultipleChoiceField(BotConfig.objects.none(), label=_("Bots"), required=False, widget=Checkboxes)
-    own_projects = forms.ModelMultipleChoiceField(Project.objects.none(), label=_("Projects"), required=False, widget=Checkboxes)
+    own_bots = forms.ModelMultipleChoiceField(
+        BotConfig.objects.none(), label=_("Bots"), required=False, widget=Checkboxes
+    )
+    own_projects = forms.ModelMultipleChoiceField(
+        Project.objects.none(), label=_("Projects"), required=False, widget=Checkboxes
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -16,11 +16,17 @@ MOST_DATED = 1000
 POSTGRES_EPOCH = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 
 _ROW = np.dtype([("id", ">i8"), ("at", ">i8"), ("length", ">i4"), ("asks", "?"), ("by_person", "?")])
+_QUESTION_WORDS = (
+    "what|whats|which|who|whos|where|when|why|how|что|как|какой|какая|какие|кто|где|куда|когда|почему|сколько"
+    "|qual|quais|quem|onde|quando|quanto|quanta|quantos|quantas|como|cadê|pq"
+)
+# People leave the mark off a short question.
+_ASKS = rf"strpos(text, '?') > 0 OR octet_length(text) < 60 AND text ~* '^(\w+\W+)?({_QUESTION_WORDS})\M[^.!]*$'"
 # Packed, since reading one value costs far less than reading hundreds of rows.
-_PACK = r"""
+_PACK = rf"""
 SELECT string_agg(
     int8send(id) || timestamptz_send(at) || int4send(length(text))
-        || boolsend(strpos(text, '?') > 0) || boolsend(role = 'user'), ''
+        || boolsend({_ASKS}) || boolsend(role = 'user'), ''
 ), string_agg(textsend(speaker), '\x00') FROM memory_message
 """
 VISIBLE = "user_id = %(person)s AND NOT cleared AND NOT withheld AND id <> ALL(%(excluded)s::bigint[])"

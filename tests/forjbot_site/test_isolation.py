@@ -19,12 +19,13 @@ ID_MODELS = {
     "document_id": "rag.Document",
     "fact_id": "memory.UserFact",
     "lead_id": "crm.Lead",
+    "message_id": "channels.Outgoing",
     "gap_id": "gaps.Gap",
     "recipient_id": "notifications.Recipient",
 }
 BODY = {
     **dict.fromkeys(["user", "text", "query", "task", "summary", "title", "body", "question", "answer"], "customer"),
-    **{"type": "decision", "key": "city", "value": "Perm", "notes": "x", "enabled": False, "dismissed": True},
+    **{"type": "decision", "key": "city", "value": "Perm", "enabled": False, "dismissed": True},
     **{"model": "shop", "metric_score": 1, "messages": [{"role": "user", "text": "x", "content": "x"}]},
 }
 
@@ -46,7 +47,8 @@ def api_calls(slug, project_slug, user="customer"):
 def call(client, method, address):
     if method == "get":
         return client.get(address)
-    return getattr(client, method)(address, BODY, content_type="application/json")
+    body = {"notes": "x"} if "/leads/" in address else BODY  # that route refuses unknown fields
+    return getattr(client, method)(address, body, content_type="application/json")
 
 
 def keyed(key):

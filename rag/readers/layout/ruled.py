@@ -16,7 +16,9 @@ def take_tables(spans: list[Span], rules: list[Box], page: int | None) -> list[S
     for grid in clusters(rules, TOLERANCE):
         outline = Box(*edges(grid))
         inside = [span for span in spans if not span.block and outline.holds(span)] if len(grid) > 3 else []
-        if len(inside) >= 2 and (rows := _read_grid(grid, outline, inside, page)):
+        # Two labels are a row only under one rule; otherwise they are a diagram's boxes.
+        is_boxed = any(rule.width > 0.95 * outline.width for rule in grid)
+        if len(inside) >= (2 if is_boxed else 3) and (rows := _read_grid(grid, outline, inside, page)):
             taken = set(map(id, inside))
             spans = [span for span in spans if id(span) not in taken]
             spans.append(Span(*edges([outline]), order=inside[0].order, block=Table(rows)))
