@@ -38,6 +38,11 @@ def read_questions(folder: Path, split: str = "test") -> list[Question]:
     return [Question(row["text"], gains[str(row["_id"])]) for row in rows if str(row["_id"]) in gains]
 
 
+def read_texts(folder: Path, part: str) -> list[str]:
+    """Every text of the `corpus` or of the `queries`."""
+    return [row["text"] for row in _records(folder / f"{part}.jsonl")]
+
+
 def ndcg(ranking: Sequence[str], gains: Mapping[str, int], depth: int = 10) -> float:
     def discounted(values: Sequence[int]) -> float:
         return sum(value / math.log2(rank + 1) for rank, value in enumerate(values[:depth], 1))

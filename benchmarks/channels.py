@@ -6,20 +6,20 @@ The chat model and Telegram are the tests' loopback servers, so run it from a ch
 """
 
 import argparse
-import json
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+from benchmarks.beir import read_texts
 from benchmarks.harness import SMALL_EMBEDDER, milliseconds, percentile, print_table
 from benchmarks.installation import Installation, wait_until
+from tests.support import fake_llm, fake_telegram
 
 PEOPLE = 50
 MODEL_SECONDS = 2.0
@@ -30,15 +30,8 @@ SECONDS_BETWEEN_UPDATES = 0.1
 ABSTRACTS_TO_ANSWER_FROM = 40
 ROLES = ("web", "replies", "embedder", "background")
 
-# By name, so that type checking stays out of the tests.
-fake_llm, fake_telegram = import_module("tests.support.fake_llm"), import_module("tests.support.fake_telegram")
-
 Write = Callable[[int, str], None]
 _people = count(1000)
-
-
-def read_field(path: Path, field: str) -> list[str]:
-    return [json.loads(line)[field] for line in path.read_text().splitlines()]
 
 
 def writer(installation: Installation, bot: dict[str, Any]) -> Write:
@@ -90,7 +83,7 @@ def processor_seconds(installation: Installation, role: str) -> float:
 
 
 def measure(installation: Installation, telegram: Any, data: Path) -> list[list[object]]:
-    abstracts, questions = read_field(data / "corpus.jsonl", "text"), read_field(data / "queries.jsonl", "text")
+    abstracts, questions = read_texts(data, "corpus"), read_texts(data, "queries")
     installation.serve()
     shop = installation.create_bot("shop", "--telegram-token", fake_telegram.TOKEN)
     api, write = installation.client(shop), writer(installation, shop)

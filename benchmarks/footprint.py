@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import json
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks.beir import read_texts
 from benchmarks.harness import print_table
 from benchmarks.installation import Installation, wait_until
 from forjbot_core.inference.embedding import DEFAULT_MODEL
@@ -45,10 +45,7 @@ def main() -> None:
     parser.add_argument("passages", type=Path, help="a BEIR folder: its passages and questions are used")
     parser.add_argument("--turns", type=int, default=10_000)
     options = parser.parse_args()
-    corpus, questions = (
-        [json.loads(line)["text"] for line in (options.passages / name).read_text().splitlines()]
-        for name in ("corpus.jsonl", "queries.jsonl")
-    )
+    corpus, questions = read_texts(options.passages, "corpus"), read_texts(options.passages, "queries")
     with tempfile.TemporaryDirectory() as scratch, FakeLLM() as llm:
         llm.responder = respond
         models = {"FORJBOT_EMBEDDER": DEFAULT_MODEL, "FORJBOT_LLM_URL": llm.url, "FORJBOT_LLM_MODEL": "scripted"}

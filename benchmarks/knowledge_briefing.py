@@ -1,6 +1,6 @@
 """How often `start_task` puts the right decision record in its first three.
 
-python -m benchmarks.knowledge_briefing ../shared/data/adr [--sizes 0 1000 10000]
+python -m benchmarks.knowledge_briefing DATA/adr [--sizes 0 1000 10000]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Start-up, `remember` and `search`, timed through a real MCP client at 1,000 and 10,000 records.
 
-python -m benchmarks.knowledge_speed ../shared/data/adr
+python -m benchmarks.knowledge_speed DATA/adr
 """
 
 import argparse

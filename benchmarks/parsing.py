@@ -5,7 +5,6 @@ python -m benchmarks.parsing <BEIR folder>
 
 import argparse
 import csv
-import json
 import tempfile
 import textwrap
 import time
@@ -17,6 +16,7 @@ import openpyxl
 from markitdown import MarkItDown
 from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.beir import read_texts
 from benchmarks.harness import print_table
 from rag.readers.blocks import Reading
 from rag.readers.parse import parse
@@ -75,8 +75,7 @@ def parse_file(path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder whose corpus.jsonl gives the text, in Latin script")
-    with (parser.parse_args().data / "corpus.jsonl").open(encoding="utf-8") as corpus:
-        passages = [json.loads(line)["text"] for line in corpus]
+    passages = read_texts(parser.parse_args().data, "corpus")
 
     growth, seconds = [], {}
     with tempfile.TemporaryDirectory() as folder:

@@ -44,7 +44,7 @@ class Excluded:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("passages", type=Path, help="a BEIR folder: its passages are the documents")
-    parser.add_argument("locomo", type=Path, help="a LoCoMo file: its first conversation is the history")
+    parser.add_argument("locomo", type=Path, help="LoCoMo conversations: the first is the history")
     parser.add_argument("--turns", type=int, default=100)
     options = parser.parse_args()
     start_installation(DEFAULT_MODEL)

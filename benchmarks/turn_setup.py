@@ -1,12 +1,13 @@
 """A bot with documents, and a person with a history, a summary and facts."""
 
-import json
 from itertools import chain
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.db import connection
 
+from benchmarks.beir import read_texts
+from benchmarks.locomo_data import read_conversations
 from forjbot_core.models import ApiKey, BotConfig
 from forjbot_core.people import ensure_person
 from forjbot_core.search import embed_missing
@@ -23,20 +24,13 @@ FACTS = 30
 def furnish(passages: Path, locomo: Path) -> tuple[str, list[str]]:
     """The bot's key, and questions about the documents and about the history in turn."""
     bot = BotConfig.objects.create(slug="bench", name="Bench")
-    text = "\n\n".join(f"# Passage {number}\n\n{body}" for number, body in enumerate(_texts(passages / "corpus.jsonl")))
+    text = "\n\n".join(f"# Passage {number}\n\n{body}" for number, body in enumerate(read_texts(passages, "corpus")))
     attempt(add_document(bot, "passages.md", ContentFile(text.encode())).pk)
 
-    sample = json.loads(locomo.read_text())[0]
-    dialogue, person = sample["conversation"], ensure_person(bot, "reader")
-    lines = [line for session in dialogue.values() if isinstance(session, list) for line in session]
-    own = [line["text"] for line in lines if line["speaker"] == dialogue["speaker_a"]]
-    append_messages(
-        person,
-        [
-            NewMessage("user" if line["text"] in own else "assistant", line["text"], speaker=line["speaker"])
-            for line in lines
-        ],
-    )
+    conversation, person = read_conversations(locomo)[0], ensure_person(bot, "reader")
+    lines = conversation.messages
+    append_messages(person, [NewMessage(line["role"], line["text"], speaker=line["speaker"]) for line in lines])
+    own = [line["text"] for line in lines if line["role"] == "user"]
     for number, said in enumerate(own[:FACTS]):
         add_fact(person, f"topic_{number}", said[:80])
     Conversation.objects.update_or_create(user=person, defaults={"summary": " ".join(own[:10])})
@@ -44,9 +38,5 @@ def furnish(passages: Path, locomo: Path) -> tuple[str, list[str]]:
         embed_missing(model)
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
-    pairs = zip(_texts(passages / "queries.jsonl"), (item["question"] for item in sample["qa"]), strict=False)
+    pairs = zip(read_texts(passages, "queries"), (item.text for item in conversation.questions), strict=False)
     return ApiKey(bot=bot).issue(), list(chain.from_iterable(pairs))
-
-
-def _texts(path: Path) -> list[str]:
-    return [json.loads(line)["text"] for line in path.read_text().splitlines()]

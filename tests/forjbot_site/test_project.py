@@ -5,12 +5,22 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from forjbot_core.discovery import modules_offering
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 
 
 def test_the_migrations_are_up_to_date(db):
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+@pytest.mark.parametrize(("module", "function"), [("tasks", "sweep"), ("status", "pending"), ("rebuild", "rebuild")])
+def test_every_hook_is_where_discovery_looks(module, function):
+    packages = [path.parent for path in ROOT.glob("*/apps.py")]
+    files = [path for package in packages for path in package.rglob(f"{module}.py")]
+    written = {path for path in files if f"def {function}(" in path.read_text()}
+    assert written == {Path(found.__file__).resolve() for found in modules_offering(module, function)} != set()
 
 
 def test_every_link_in_the_docs_leads_somewhere():

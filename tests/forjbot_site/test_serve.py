@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.installation import Installation, is_running, wait_until
 from tests.conftest import TEST_EMBEDDER
+from tests.support.fake_tei import FakeTei
 
 DELIVERY = b"# Delivery\n\nCourier delivery costs 8 euros.\n\n# Returns\n\nYou can return an item within 30 days."
 
@@ -84,3 +85,14 @@ def test_ctrl_c_leaves_nothing_running(site):
     site.started[-1].send_signal(signal.SIGINT)
     assert site.started[-1].wait(90) == 0
     assert [process for process in everything if is_running(process)] == []
+
+
+def test_vectors_are_rebuilt_when_serve_starts_with_another_model(site, shop):
+    with FakeTei() as tei:
+        site.environment["FORJBOT_EMBEDDER"] = tei.url
+        site.serve()
+        wait_until(lambda: shop.get("status").json()["pending"] == 0, "the new vectors")
+        found = shop.post("search", json={"query": "courier delivery"}).json()
+        site.stop()
+    assert found["degraded"] == []
+    assert found["results"][0]["vector_rank"] == 1

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forjbot_core.search import embed_missing, rebuild_index
-from forjbot_core.search.tasks import sweep
+from forjbot_core.search_index.tasks import sweep
 from forjbot_core.search_index.models import Entry, PostingList, Segment
 
 WORDS = ["pump", "valve", "hose", "насос", "AB-12"]

@@ -1,0 +1,64 @@
+"""Runs the benchmarks one after another, each in a process of its own. See docs/benchmarks/README.md."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from forjbot_core.inference.chat import endpoint_from_env
+
+_SETS = "{data}/xquad/ru {data}/xquad/en {data}/faquad/pt"
+# By the name of its page in docs/benchmarks/: each line is a module and its arguments.
+RUNS = {
+    "retrieval": [
+        f"retrieval {_SETS} {{data}}/scifact --cache {{cache}}",
+        "retrieval {data}/xquad/en --queries {data}/xquad/ru --cache {cache}",
+        f"retrieval {_SETS} --confidence --shop --cache {{cache}}",
+    ],
+    "recall": [
+        "locomo {data}/locomo --cache {cache}",
+        "locomo {data}/locomo --speed --cache {cache}",
+        "locomo {data}/locomo --long 50000 --cache {cache}",
+    ],
+    "extraction": ["extraction benchmarks/extraction_dialogues.yaml"],
+    "knowledge": ["knowledge_briefing {data}/adr", "knowledge_speed {data}/adr"],
+    "parsing": ["parsing {data}/scifact"],
+    "scale": ["scale {data}/scifact"],
+    "embedding": ["embedding {data}/xquad/ru --passages 240 --queries 1190"],
+    "server": ["turn {data}/xquad/en {data}/locomo", "footprint {data}/xquad/en"],
+    "channels": ["channels {data}/scifact"],
+    "faults": ["faults"],
+    "decay": ["decay"],
+}
+
+
+def succeeds(line: str, data: Path, cache: str) -> bool:
+    module, *arguments = (word.format(data=data, cache=cache) for word in line.split())
+    print(f"\n$ python -m benchmarks.{module}", *arguments, end="\n\n", flush=True)
+    started = time.monotonic()
+    result = subprocess.run([sys.executable, "-m", f"benchmarks.{module}", *arguments], check=False)
+    print(f"\n({time.monotonic() - started:.0f} s)", flush=True)
+    return result.returncode == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--cache", help="a folder in which to keep vectors between runs")
+    options = parser.parse_args()
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder")
+    if "extraction" in options.only and endpoint_from_env() is None:
+        print("Skipping extraction: it needs FORJBOT_LLM_URL and FORJBOT_LLM_MODEL.")
+        options.only.remove("extraction")
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = [line for name in options.only for line in RUNS[name]]
+        failed = [line.split()[0] for line in lines if not succeeds(line, options.data, options.cache or scratch)]
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
