@@ -1,21 +1,18 @@
 """Text helpers shared by every app. Does not import Django."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
 
 def storable(text: str) -> str:
-    """PostgreSQL rejects NUL and lone surrogates, and JSON can carry both."""
-    return _SURROGATE.sub("\ufffd", text.replace("\0", ""))
+    """PostgreSQL rejects NUL and lone surrogates, and JSON can carry both. A pair of surrogates is joined."""
+    return text.replace("\0", "").encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def storable_json(value: Any) -> Any:
     if isinstance(value, str):
         return storable(value)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [storable_json(item) for item in value]
     if isinstance(value, dict):
         return {storable_json(key): storable_json(item) for key, item in value.items()}

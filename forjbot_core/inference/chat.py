@@ -12,9 +12,9 @@ from forjbot_core.inference.chat_dialect import REASONING_TOKENS, Dialect, known
 from forjbot_core.inference.chat_reply import Reply
 from forjbot_core.inference.chat_transport import Retries, fetch_reply, post
 from forjbot_core.inference.chat_types import ChatEndpoint, ChatError, Completion, ToolCall, Usage
-from forjbot_core.inference.clean import clean_json, clean_text
 from forjbot_core.inference.model_json import find_json
 from forjbot_core.inference.reasoning import began_inside_reasoning
+from forjbot_core.text import storable, storable_json
 
 __all__ = ["ChatClient", "ChatEndpoint", "ChatError", "Completion", "ToolCall", "Usage", "endpoint_from_env"]
 
@@ -98,7 +98,7 @@ class ChatClient:
                 with post(self.endpoint, "audio/transcriptions", retries.deadline, **form) as exchange:
                     body = exchange.body().decode(errors="replace")
                 plain = exchange.headers.get("content-type", "").startswith("text/plain") and not body.startswith("{")
-                return clean_text(body if plain else json.loads(body)["text"]).strip()
+                return storable(body if plain else json.loads(body)["text"]).strip()
             except ChatError as error:
                 retries.pause_or_raise(error)
             except (ValueError, KeyError, TypeError, AttributeError):
@@ -107,7 +107,7 @@ class ChatClient:
     def _request(self, messages: Sequence[Mapping[str, Any]], max_tokens: int | None) -> dict[str, Any]:
         return {
             "model": self.endpoint.model,
-            "messages": [clean_json(dict(message)) for message in messages],
+            "messages": [storable_json(dict(message)) for message in messages],
             "max_tokens": max_tokens or self.endpoint.max_output_tokens,
         }
 

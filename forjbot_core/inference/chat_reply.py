@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from forjbot_core.inference.chat_types import Completion, ToolCall, Usage
-from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.model_json import is_json_object
 from forjbot_core.inference.reasoning import has_reasoning_mark, strip_reasoning
 from forjbot_core.inference.tokens import estimate_tokens
 from forjbot_core.inference.tool_calls import first_possible_call, make_call, split_text_calls
+from forjbot_core.text import storable
 
 # The end of a stream so far, where it may be the beginning of a tag, a call or a surrogate pair.
 _UNSETTLED_END = re.compile(r"[<\[{`◁].{0,40}\Z|\ufffd\Z", re.DOTALL)
@@ -63,7 +63,7 @@ class Reply:
     def show_settled_text(self) -> None:
         if self._starts_reasoning and not has_reasoning_mark(self.content):
             return
-        text = strip_reasoning(clean_text(self.content))
+        text = strip_reasoning(storable(self.content))
         text = text[: first_possible_call(text, self._offered)]
         unsettled = _UNSETTLED_END.search(text, max(0, len(text) - 41))
         self.show(text[: unsettled.start()].rstrip() if unsettled else text.rstrip())
@@ -83,7 +83,7 @@ class Reply:
         return bool(self._reasoning or hidden or has_reasoning_mark(self.content))
 
     def completion(self, request: dict[str, Any]) -> Completion:
-        text = clean_text(self.content).strip()
+        text = storable(self.content).strip()
         truncated = self.finish_reason == "length"
         if self._starts_reasoning and truncated and not has_reasoning_mark(text):
             text = ""

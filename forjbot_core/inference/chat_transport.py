@@ -12,8 +12,8 @@ import httpx
 
 from forjbot_core.inference.chat_reply import Reply
 from forjbot_core.inference.chat_types import ChatEndpoint, ChatError
-from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.http_client import Exchange, describe_failure, public_address, retry_after
+from forjbot_core.text import storable
 
 MAX_ATTEMPTS = 3
 FIRST_PAUSE = 0.25
@@ -128,4 +128,4 @@ def _fit_to_show(endpoint: ChatEndpoint, text: str) -> str:
     for secret in filter(None, [endpoint.api_key.strip(), *in_url]):
         # A placeholder key such as "x" must not blot out letters inside words.
         text = re.sub(re.escape(secret) if len(secret) > 7 else rf"\b{re.escape(secret)}\b", "***", text)
-    return " ".join(clean_text(text).split())[:400]
+    return " ".join(storable(text).split())[:400]

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.embedder_types import MAX_CHARACTERS, EmbedderUnavailable, Vectors, unit_rows
 from forjbot_core.inference.hardware import may_have_gpu, usable_cores
 from forjbot_core.inference.lanes import Engine, Lanes
 from forjbot_core.inference.model_files import locate_model
 from forjbot_core.inference.torch_engine import TorchEngine, torch_has_gpu
+from forjbot_core.text import storable
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         if not texts:
             return np.zeros((0, 0), np.float32)
-        inputs = [clean_text(text[:MAX_CHARACTERS]) or " " for text in texts]
+        inputs = [storable(text[:MAX_CHARACTERS]) or " " for text in texts]
         try:
             vectors = self._lanes.queries(inputs) if query else self._lanes.documents(inputs)
         except Exception as error:

@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-from forjbot_core.inference.clean import clean_json
+from forjbot_core.text import storable_json
 
 
 def _finite(literal: str) -> float | None:
@@ -22,7 +22,7 @@ def json_at(text: str, start: int) -> tuple[Any, int]:
     """The value that begins at `start`, and where it ends. Raises ValueError."""
     try:
         value, end = _DECODER.raw_decode(text, start)
-        return clean_json(value), end
+        return storable_json(value), end
     except RecursionError:
         raise ValueError("nested too deeply") from None
 

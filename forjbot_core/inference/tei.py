@@ -10,7 +10,6 @@ from typing import Any
 import httpx
 import numpy as np
 
-from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.embedder_types import (
     MAX_CHARACTERS,
     EmbedderLoading,
@@ -19,6 +18,7 @@ from forjbot_core.inference.embedder_types import (
     unit_rows,
 )
 from forjbot_core.inference.http_client import Exchange, describe_failure, public_address, retry_after
+from forjbot_core.text import storable
 
 QUERY_TIMEOUT = 5.0
 BATCH_TIMEOUT = 180.0
@@ -86,7 +86,7 @@ class TeiEmbedder:
         breaker = self._quick if query else self._bulk
         served = self._served or self._identify(0, breaker)
         # TEI refuses an empty string.
-        inputs = [clean_text(text[:MAX_CHARACTERS]) or " " for text in texts]
+        inputs = [storable(text[:MAX_CHARACTERS]) or " " for text in texts]
         order = sorted(range(len(inputs)), key=lambda index: len(inputs[index]))  # like lengths need less padding
         parts: list[Vectors] = []
         done = 0
@@ -170,7 +170,7 @@ class TeiEmbedder:
         if exchange.status == 200:
             return payload
         error_body = payload if isinstance(payload, dict) else {}
-        said = clean_text(str(error_body.get("error") or body.decode(errors="replace") or "no reason given"))[:300]
+        said = storable(str(error_body.get("error") or body.decode(errors="replace") or "no reason given"))[:300]
         if error_body.get("error_type") == "loading":
             raise EmbedderLoading(said)
         if error_body.get("error_type") == "not_loaded":

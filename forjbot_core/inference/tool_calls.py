@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import Any
 
 from forjbot_core.inference.chat_types import ToolCall
-from forjbot_core.inference.clean import clean_text
 from forjbot_core.inference.model_json import json_at
+from forjbot_core.text import storable
 
 _TAGGED = re.compile(
     r"<(tool_calls?|function_call)>.*?(?:</\1>|\Z)|<function=.*?(?:</function>|\Z)"
@@ -44,7 +44,7 @@ def make_call(name: object, arguments: object, call_id: object = None) -> ToolCa
     if not name or not isinstance(name, str) or not isinstance(arguments, dict):
         return None
     # Mistral accepts only ids of nine letters and digits.
-    return ToolCall(clean_text(str(call_id or uuid.uuid4().hex[:9])), clean_text(name), arguments)
+    return ToolCall(storable(str(call_id or uuid.uuid4().hex[:9])), storable(name), arguments)
 
 
 def split_text_calls(text: str, offered: Collection[str]) -> tuple[str, list[ToolCall]]:

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forjbot_core.search import embed_missing, rebuild_index
-from forjbot_core.search_index.tasks import sweep
 from forjbot_core.search_index.models import Entry, PostingList, Segment
+from forjbot_core.search_index.tasks import sweep
 
 WORDS = ["pump", "valve", "hose", "насос", "AB-12"]
 texts = st.lists(st.sampled_from(WORDS), max_size=4).map(" ".join)

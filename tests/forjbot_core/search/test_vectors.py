@@ -8,9 +8,9 @@ from forjbot_core.inference.embedding import get_embedder
 from forjbot_core.jobs import BACKGROUND, queue_length
 from forjbot_core.search import embed_missing, missing_vectors, upkeep
 from forjbot_core.search.scope import Scope
-from forjbot_core.search_index.tasks import sweep
 from forjbot_core.search.vectors import embed_batch
 from forjbot_core.search_index.models import Embedding, QueuedUpkeep
+from forjbot_core.search_index.tasks import sweep
 
 
 def test_words_serve_until_the_vectors_are_built(shelf, fake_embedder, run_jobs):
