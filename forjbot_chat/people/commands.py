@@ -23,7 +23,7 @@ Run = Callable[[Exchange, str], Outcome]
 
 def confirms_erasure(person: EndUser, text: str) -> bool:
     """A plain "yes" right after /forget is a command: a model that got it would only claim to have erased."""
-    if person.is_group or not _is_yes(text):
+    if person.is_group or not is_yes(text):
         return False
     recent = person.turns.filter(created_at__gte=timezone.now() - TIME_TO_CONFIRM)
     return recent.order_by("pk").values_list("reply", flat=True).last() == phrases.CONFIRM.say(person.bot.language)
@@ -31,7 +31,7 @@ def confirms_erasure(person: EndUser, text: str) -> bool:
 
 def answer_to_confirmation(exchange: Exchange) -> Outcome | None:
     """For a command without a slash, which only `confirms_erasure` lets in."""
-    return _forget(exchange, exchange.text) if _is_yes(exchange.text) and not exchange.person.is_group else None
+    return _forget(exchange, exchange.text) if is_yes(exchange.text) and not exchange.person.is_group else None
 
 
 def _memory(exchange: Exchange, argument: str) -> Outcome:
@@ -70,12 +70,12 @@ def _export(exchange: Exchange, argument: str) -> Outcome:
 
 
 def _forget(exchange: Exchange, argument: str) -> Outcome:
-    confirmed = _is_yes(argument)
+    confirmed = is_yes(argument)
     phrase = phrases.ERASED if confirmed else phrases.CONFIRM
     return Outcome(phrase.say(exchange.bot.language), joins_history=False, erases_person=confirmed)
 
 
-def _is_yes(text: str) -> bool:
+def is_yes(text: str) -> bool:
     said = words(text)
     return bool(said) and _YES.issuperset(said) and "?" not in text
 

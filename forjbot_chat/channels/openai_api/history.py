@@ -13,6 +13,7 @@ from django.utils import timezone
 from forjbot_chat.channels.openai_api.request import ChatMessage
 from forjbot_chat.commands import parse_command
 from forjbot_chat.models import Turn
+from forjbot_chat.people.commands import is_yes
 from forjbot_core.models import EndUser
 from memory.history import NewMessage, append_messages
 from memory.locks import lock_person
@@ -60,12 +61,21 @@ def message_id_for(person: EndUser, earlier: Sequence[ChatMessage], text: str, *
 def _worth_storing(earlier: Sequence[ChatMessage], most_characters: int) -> list[ChatMessage]:
     """Commands and their replies are no part of a history, and what a person has cleared must not come back."""
     kept: list[ChatMessage] = []
-    follows_command = False
+    follows_command, command = False, ""
     for message in earlier:
-        command = parse_command(message.text) if message.role == "user" else None
-        if command and command[0].name in _CLEARING_COMMANDS:
-            kept.clear()
-        if not command and not (follows_command and message.role == "assistant"):
+        if message.role == "user":
+            command = _command_in(message.text, previous=command)
+            if command in _CLEARING_COMMANDS:
+                kept.clear()
+        is_command = bool(command) and message.role == "user"
+        if not is_command and not (follows_command and message.role == "assistant"):
             kept += [message] if len(message.text) <= most_characters else []
-        follows_command = bool(command)
+        follows_command = is_command
     return kept
+
+
+def _command_in(text: str, previous: str) -> str:
+    """The command's name, if the text is one. The "yes" that confirms /forget is one too."""
+    if parsed := parse_command(text):
+        return parsed[0].name
+    return "yes" if previous == "forget" and is_yes(text) else ""

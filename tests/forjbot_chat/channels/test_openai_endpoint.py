@@ -140,3 +140,11 @@ def test_what_came_before_forget_is_not_brought_back(complete, fake_llm):
 def test_a_request_that_cannot_be_answered_is_told_why(complete, messages, fields, cause):
     assert cause in complete(*messages, status=422, **fields)
     assert not history()
+
+
+def test_the_yes_that_confirmed_an_erasure_does_not_start_the_new_history(complete, fake_llm):
+    conversation = []
+    for text in ("My secret", "/forget", "yes", "yes", "Hello"):
+        conversation.append(user(text))
+        conversation.append(complete(*conversation))
+    assert history() == ["yes", "OK", "Hello", "OK"]
