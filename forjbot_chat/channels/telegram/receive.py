@@ -18,6 +18,7 @@ from forjbot_core.models import Channel
 logger = logging.getLogger(__name__)
 
 _SECONDS_AN_EDIT_MAY_COME_FIRST = 300
+_MENTION = re.compile(r"(?<![\w/])@\w")
 
 
 def receive(connection: TelegramConnection, raw: dict[str, Any]) -> None:
@@ -32,7 +33,7 @@ def receive(connection: TelegramConnection, raw: dict[str, Any]) -> None:
         return
     if not message.words and not message.has_attachment:
         return
-    if message.in_group and not connection.username and ("@" in message.words or message.answered):
+    if message.in_group and not connection.username and _needs_the_bots_name(connection, message):
         learn_username(connection)
     incoming = _as_incoming(connection, message)
     if not update.message:
@@ -56,6 +57,13 @@ def _is_from_a_person(message: Message) -> bool:
     """Answering other bots, or a channel's posts in its discussion group, could go on for ever."""
     by_bot = bool(message.writer and message.writer.is_bot)
     return (message.in_group or message.chat.type == "private") and not by_bot and not message.is_automatic_forward
+
+
+def _needs_the_bots_name(connection: TelegramConnection, message: Message) -> bool:
+    """Asking Telegram holds up the acknowledgement, and most replies show whom they answer without it."""
+    answered = message.answered
+    answers_some_bot = answered is not None and answered.is_bot and str(answered.id) != connection.account_id
+    return answers_some_bot or bool(_MENTION.search(message.words) or message.command_target)
 
 
 def _is_addressed(connection: TelegramConnection, message: Message) -> bool:

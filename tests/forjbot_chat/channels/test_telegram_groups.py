@@ -111,3 +111,11 @@ def test_a_mention_waits_until_the_bot_can_learn_its_name(post_update, telegram)
     update = post_update(message_update("@shop_bot hello", chat=GROUP), status=503)
     post_update(update)
     assert Turn.objects.get().text == "hello"
+
+
+def test_what_needs_no_name_is_acknowledged_while_telegram_is_down(write, telegram):
+    telegram.fail("getMe", 502, times=3)
+    write("write to me@example.com", chat=GROUP)
+    write("me too", chat=GROUP, reply_to_message={"from": {"id": 9}})
+    write("price?", chat=GROUP, reply_to_message={"from": ME})
+    assert (Turn.objects.get().text, telegram.requests) == ("price?", [])
