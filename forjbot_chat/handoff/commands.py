@@ -1,10 +1,12 @@
 """How a turn hands its chat to an operator, and how the person gets the bot back if no one comes."""
 
+from dataclasses import dataclass
+
 from forjbot_chat.exchange import Command, Exchange, Outcome
 from forjbot_chat.handoff.models import Handoff
 from forjbot_chat.handoff.pause import open_handoff, pause_bot, resume_bot
 from forjbot_chat.handoff.wording import asks_for_an_operator
-from forjbot_core.models import Channel
+from forjbot_core.models import Channel, EndUser
 from forjbot_core.text import Phrase
 
 _CALLED = Phrase(
@@ -25,20 +27,32 @@ _OPERATOR_IS_HERE = Phrase(
 _BACK = Phrase(en="I am here. How can I help?", ru="Я на связи. Чем помочь?", pt="Estou aqui. Como posso ajudar?")
 
 
+@dataclass(frozen=True)
+class _Pause:
+    person: EndUser
+    source: Handoff.Source
+    reason: str
+
+    def __call__(self, incoming: object) -> None:
+        pause_bot(self.person, self.source, self.reason)
+
+
 def hand_over(exchange: Exchange, outcome: Outcome, source: Handoff.Source, reason: str) -> str:
     """Have the commit pause the bot, and return what the person should be told."""
     person, language = exchange.person, exchange.bot.language
     if person.channel == Channel.CONSOLE:
         return _IN_A_TEST_CHAT.say(language)
     # A group's handoff outlives the erasure of whoever asked for it, so it keeps none of their words.
-    outcome.effects.append(lambda _: pause_bot(person, source, "" if person.is_group else reason))
+    outcome.effects.append(_Pause(person, source, "" if person.is_group else reason))
     return _CALLED.say(language)
 
 
 def hand_over_if_asked(exchange: Exchange, outcome: Outcome) -> bool:
     """For a turn that no model has answered."""
     asked = any(asks_for_an_operator(turn.text) for turn in exchange.turns if not turn.forwarded)
-    if asked and exchange.bot.tool_request_operator:
+    if any(isinstance(effect, _Pause) for effect in outcome.effects):  # the model called for one, and said nothing
+        outcome.reply = _CALLED.say(exchange.bot.language)
+    elif asked and exchange.bot.tool_request_operator:
         outcome.reply = hand_over(exchange, outcome, Handoff.Source.PERSON, "")
     return bool(outcome.reply)
 

@@ -127,3 +127,9 @@ def test_the_pages_do_not_grow_in_queries(bot, person):
         reply_as_operator(ensure_person(bot, f"p{number}"), "Hello", name="Olga", operator=operator.user)
         operator.post(chat, {"text": "More"})
     assert (queries_of(operator, INBOX), queries_of(operator, chat)) == few
+
+
+def test_the_person_is_told_when_the_model_calls_an_operator_without_a_word(ask, fake_llm):
+    fake_llm.responder = lambda body: reply("", [("request_operator", {"reason": "a complaint"})])
+    assert "I have called an operator" in ask("The pump arrived broken")["reply"]
+    assert Handoff.objects.get().reason == "a complaint"
