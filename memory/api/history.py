@@ -12,6 +12,7 @@ from forjbot_core.errors import InputError
 from forjbot_core.people import ensure_person, find_person
 from memory.history import NewMessage, append_messages
 from memory.recall.briefing import Briefing, brief
+from memory.work.plan import extract_now
 
 router = Router(tags=["memory"])
 
@@ -86,8 +87,11 @@ def store_messages(request: BotRequest, user: str, body: MessagesIn) -> Stored:
         for item in body.messages
     ]
     with transaction.atomic():
-        stored = len(append_messages(ensure_person(request.auth, user), messages))
-    return Stored(stored=stored, repeated=len(messages) - stored)
+        person = ensure_person(request.auth, user)
+        rows = append_messages(person, messages)
+        if sum(row.is_own_words for row in rows) > 1:  # a history, not a turn of a conversation that is going on
+            extract_now(person)
+    return Stored(stored=len(rows), repeated=len(messages) - len(rows))
 
 
 @router.post("/users/{user}/recall", response=RecallOut, summary="Recall what bears on a query")

@@ -1,5 +1,6 @@
 """Deleting a fact so that it stays out of prompts, and is not learnt again from old messages."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -12,6 +13,9 @@ from memory.facts.settle import settle, undated_stems
 from memory.language.words import WORD, names, stem, stems, words
 from memory.models import Conversation, Evidence, MemoryTask, Role, SummaryState, UserFact
 from memory.work.plan import make_due
+
+_SHORTEST_RARE_WORD = 5
+_MOST_USES_OF_A_RARE_WORD = 5
 
 
 def delete_fact(fact: UserFact) -> None:
@@ -55,17 +59,32 @@ def _with_predecessors(fact: UserFact) -> list[UserFact]:
 
 
 def _mentioning_messages(person: EndUser, values: set[str], sources: set[int]) -> list[int]:
-    """Its sources, the replies that echo them, and whatever holds a whole value or a name from one."""
+    """Its sources, the replies that echo them, and whatever holds a whole value or a telling word from one."""
     wholes = [whole for value in values if (whole := undated_stems(value))]
-    value_names = frozenset().union(*map(names, values))
-    found, after_source = [], False
+    in_values = frozenset().union(*wholes)
+    value_names = set().union(*map(names, values))
+    history = []
     for pk, role, text in person.messages.order_by("at", "id").values_list("pk", "role", "text").iterator():
-        said = stems(text)
-        echoes = after_source and role != Role.USER and any(whole & said for whole in wholes)
-        if pk in sources or echoes or value_names & said or any(whole <= said for whole in wholes):
+        shared = stems(text) & in_values
+        history.append((pk, role, shared))
+        if shared:  # a name may open the value, or be in lower case there
+            value_names |= names(text) & shared
+    uses = Counter(word for pk, role, shared in history if role == Role.USER and pk not in sources for word in shared)
+    telling = value_names | _rare_words(person, in_values, uses)
+    found, after_source = [], False
+    for pk, role, shared in history:
+        echoes = after_source and role != Role.USER and shared
+        if pk in sources or echoes or telling & shared or any(whole <= shared for whole in wholes):
             found.append(pk)
         after_source = pk in sources or (after_source and role != Role.USER)
     return found
+
+
+def _rare_words(person: EndUser, candidates: frozenset[str], uses: Counter[str]) -> set[str]:
+    """A note is a sentence, and "peanuts" gives away "is allergic to peanuts". An everyday word would hide too much."""
+    in_other_facts = set().union(*map(stems, person.facts.values_list("value", flat=True)))
+    rare = {word for word in candidates if len(word) >= _SHORTEST_RARE_WORD and uses[word] <= _MOST_USES_OF_A_RARE_WORD}
+    return rare - in_other_facts
 
 
 def _blank_out_of_quotes(person: EndUser, values: set[str], message_ids: Sequence[int]) -> None:

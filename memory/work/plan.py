@@ -42,6 +42,14 @@ def make_due(person: EndUser, kind: str, due_at: datetime) -> None:
         _queue_for(person)
 
 
+def extract_now(person: EndUser) -> None:
+    """Ends the wait for the conversation to go quiet. A failed task keeps its own time."""
+    now = timezone.now()
+    scheduled = MemoryTask.objects.filter(user=person, kind=MemoryTask.Kind.FACTS, failed_at=None, due_at__gt=now)
+    if scheduled.update(due_at=now):
+        _queue_for(person)
+
+
 def retry_now(person: EndUser) -> None:
     """Runs what is owed without waiting for a retry, or for the conversation to go quiet."""
     now = timezone.now()

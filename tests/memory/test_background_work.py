@@ -175,3 +175,12 @@ def test_a_slow_call_keeps_its_lease_and_an_erasure_meanwhile_wins(person, fake_
     assert renewed.is_set()
     assert len(fake_llm.requests) == 1
     assert not UserFact.objects.exists()
+
+
+def test_a_short_imported_history_is_read_at_once_and_a_single_turn_waits(bot, api, fake_llm, run_jobs):
+    script(fake_llm, NURSE)
+    for user, texts in (("live", ["I am a nurse"]), ("imported", ["Hello there", "I am a nurse"])):
+        api.post(f"users/{user}/messages", {"messages": [{"role": "user", "text": text} for text in texts]})
+    assert status.pending(bot) == 1
+    run_jobs()
+    assert [fact.user.external_id for fact in UserFact.objects.all()] == ["imported"]

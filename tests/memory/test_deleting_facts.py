@@ -9,6 +9,7 @@ from memory.facts.edit import add_fact
 from memory.facts.forget import delete_fact
 from memory.history import recent_messages
 from memory.models import Conversation
+from memory.notes import save_note
 from tests.memory.scripting import claim, is_extraction, learn, profile, run_when_due, say, script, sent
 
 DOG = claim("my dog Zyxmark", "pet", "dog Zyxmark")
@@ -80,3 +81,21 @@ def test_a_job_in_flight_does_not_restore_it(person, fake_llm, run_jobs, during_
     assert not doomed
     assert not person.facts.exists()
     assert Conversation.objects.get().summary == "They spoke of pumps"
+
+
+@pytest.mark.parametrize(
+    ("note", "mention", "times"),
+    [
+        ("Is allergic to peanuts, mind the delivery", "any peanuts in it?", 1),
+        ("Rex comes with every delivery", "Is it safe for Rex?", 9),
+        ("у него кот мурзилка, учесть при delivery", "что купить мурзилке?", 2),
+    ],
+)
+def test_a_telling_word_of_a_deleted_note_leaves_prompts_and_an_everyday_one_stays(person, note, mention, times):
+    kept = [f"delivery {number}" for number in range(6)]
+    for text in [*kept, *[mention] * times]:
+        say(person, text)
+
+    delete_fact(save_note(person, note, None))
+
+    assert [message.text for message in recent_messages(person, 99)] == kept
