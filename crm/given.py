@@ -1,5 +1,6 @@
 """What a person really gave, out of their own words. A contact from anywhere else is not kept."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from crm.contacts.emails import find_emails, normalise_email
@@ -12,6 +13,7 @@ from forjbot_core.search.text import fold, words
 
 # Names are declined and shortened: Ивана, Alex.
 _LETTERS_THAT_MATCH_A_NAME = 3
+_INTERNATIONAL = re.compile(r"\+?[1-9][0-9]{6,14}")
 
 
 def typed_contacts(bot: BotConfig, text: str, question_before: Callable[[], str]) -> LeadDetails:
@@ -31,6 +33,9 @@ def shared_contact(bot: BotConfig, phone: str, name: str, *, own: bool) -> LeadD
     """A messenger's contact card. One's own number comes with its country code, though not always with the plus."""
     regions = regions_for(bot.language, bot.time_zone, name)
     number = (normalise_phone(phone, []) if own else "") or normalise_phone(phone, regions)
+    # The messenger has verified it, so it may be newer than the library's numbering plans, or outside them.
+    if own and not number and _INTERNATIONAL.fullmatch(phone):
+        number = f"+{phone.removeprefix('+')}"
     if not number:
         return LeadDetails()
     return LeadDetails(name=name, phone=number) if own else LeadDetails(others=[f"{number} {name}".strip()])

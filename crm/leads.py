@@ -54,6 +54,11 @@ def record_lead(person: EndUser, details: LeadDetails) -> tuple[Lead, bool]:
     return lead, created
 
 
+def known_contacts(person: EndUser) -> set[str]:
+    lead = Lead.objects.filter(user=person).first()
+    return {lead.phone, lead.email, *lead.other_contacts} if lead else set()
+
+
 def edit_lead(lead: Lead, changes: Mapping[str, Any]) -> None:
     """Writes only these fields, so a contact that arrived while the page was open is kept."""
     for name, value in changes.items():

@@ -3,7 +3,7 @@
 from functools import partial
 
 from crm.given import shared_contact, typed_contacts
-from crm.leads import LeadDetails, record_lead
+from crm.leads import LeadDetails, known_contacts, record_lead
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.gaps.grouping import record_question
 from forjbot_chat.gaps.wording import asks_for_something
@@ -25,6 +25,16 @@ def follow_through(exchange: Exchange, outcome: Outcome, incoming: list[Message]
         keep_lead(person, details)
     if outcome.unanswered and person.channel != Channel.CONSOLE:
         record_question(exchange, outcome)
+
+
+def follow_edit(turn: Turn) -> None:
+    """People mend a mistyped contact by editing its message. Call with the person locked."""
+    exchange = Exchange([turn])
+    known = known_contacts(exchange.person)
+    for details in _contacts(exchange):
+        # A contact that is known already may have been replaced since, and must not come back.
+        if not known.issuperset(filter(None, [details.phone, details.email, *details.others])):
+            keep_lead(exchange.person, details)
 
 
 def keep_lead(person: EndUser, details: LeadDetails) -> None:

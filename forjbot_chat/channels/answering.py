@@ -15,7 +15,7 @@ from forjbot_chat.channels.bursts import put_back, send_to_back, take_burst
 from forjbot_chat.channels.outages import is_outage, patiently
 from forjbot_chat.channels.outbox import queue_reply
 from forjbot_chat.channels.transports import TRANSPORTS
-from forjbot_chat.channels.voice import ask_to_type, transcribe
+from forjbot_chat.channels.voice import ask_to_type, label_for_operator, transcribe
 from forjbot_chat.commit import commit, commit_failure
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.handoff.pause import is_paused
@@ -66,6 +66,7 @@ def _answer(exchange: Exchange) -> None:
         return
     with _typing(exchange):
         problems = transcribe(exchange)
+        label_for_operator(exchange)
         outcome = ask_to_type(exchange, decide(exchange))
     _settle(exchange, replace(outcome, degraded=[*problems, *outcome.degraded]), commit)
 

@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from forjbot_chat.channels.models import Receipt
 from forjbot_chat.channels.wakeup import announce_work
+from forjbot_chat.follow_through import follow_edit
 from forjbot_chat.limits import kind_of
 from forjbot_chat.models import Turn
 from forjbot_core.errors import SetupError
@@ -87,7 +88,8 @@ def amend(bot: BotConfig, message: Incoming, version: int) -> bool:
     if fits and turn.kind == Turn.Kind.MESSAGE and version >= turn.payload.get("version", 0):
         turn.text, turn.payload["version"] = message.text, version
         turn.save(update_fields=["text", "payload"])
-        edit_message(turn.user, message.id, message.text)
+        if edit_message(turn.user, message.id, message.text):
+            follow_edit(turn)
     return True
 
 

@@ -22,6 +22,8 @@ _ONLY_TEXT = Phrase(
     ru="Я понимаю только текст. Пожалуйста, напишите свой вопрос.",
     pt="Só consigo ler texto. Por favor, escreva a sua pergunta.",
 )
+_A_RECORDING = Phrase(en="[a voice message]", ru="[голосовое сообщение]", pt="[uma mensagem de voz]")
+_AN_ATTACHMENT = Phrase(en="[an attachment]", ru="[вложение]", pt="[um anexo]")
 
 
 def transcribe(exchange: Exchange) -> list[str]:
@@ -43,6 +45,15 @@ def transcribe(exchange: Exchange) -> list[str]:
             del turn.payload["recording"]
             Turn.objects.filter(pk=turn.pk).update(text=turn.text, payload=turn.payload)
     return problems
+
+
+def label_for_operator(exchange: Exchange) -> None:
+    """The bot is silent in a paused chat, so a message with no words would otherwise reach no one."""
+    wordless = [turn for turn in exchange.turns if turn.kind == Turn.Kind.MESSAGE and not turn.text]
+    if wordless and is_paused(exchange.person):
+        for turn in wordless:
+            turn.text = (_A_RECORDING if "recording" in turn.payload else _AN_ATTACHMENT).say(exchange.bot.language)
+        Turn.objects.bulk_update(wordless, ["text"])
 
 
 def ask_to_type(exchange: Exchange, outcome: Outcome) -> Outcome:

@@ -1,21 +1,29 @@
 from typing import Any
 
 from forjbot_chat.tools.base import Tool, ToolContext
+from memory.language.words import stems
+from memory.models import Message
 from memory.notes import save_note
-
-_LONGEST_NOTE = 500
 
 
 def _remember(context: ToolContext, arguments: dict[str, Any]) -> str:
     note, person = arguments.get("note"), context.exchange.person
-    if not isinstance(note, str) or not note.strip() or len(note) > _LONGEST_NOTE:
-        return f"Refused: note must be text of at most {_LONGEST_NOTE} characters."
+    # A long note is cut, not refused: a model that has already written its reply never reads the refusal.
+    if not isinstance(note, str) or not note.strip():
+        return "Refused: note must be text."
     if not person.is_profiled:
         return "Not saved: no notes are kept in this chat."
     if all(turn.forwarded for turn in context.exchange.turns):
         return "Not saved: a forwarded message says nothing about the person."
-    context.outcome.effects.append(lambda incoming: save_note(person, note, incoming[-1] if incoming else None))
+    context.outcome.effects.append(lambda incoming: save_note(person, note, _source_of(note, incoming)))
     return "Saved."
+
+
+def _source_of(note: str, incoming: list[Message]) -> Message | None:
+    """Of a burst, the person's own message that shares the most words with the note; of equals, the last."""
+    noted = stems(note)
+    own = [message for message in reversed(incoming) if message.is_own_words]
+    return max(own, key=lambda message: len(noted & stems(message.text)), default=None)
 
 
 MEMORY_HINT = Tool(

@@ -176,3 +176,43 @@ def test_an_edit_while_the_model_writes_reaches_the_history(write, post_update, 
 def test_an_edit_of_an_old_unknown_message_is_ignored(post_update):
     post_update(edit_of(message_update("old", date=1_600_000_000), "older"))
     assert not Turn.objects.exists()
+
+
+def test_an_edit_that_mends_a_phone_number_reaches_the_lead(bot, write, post_update):
+    original = write("Call me on +7 900 000-00")
+    drain_replies()
+    post_update(edit_of(original, "Call me on +7 900 000-00-00"))
+    assert bot.leads.get().phone == "+79000000000"
+
+    write("My new number is +7 916 123-45-67")
+    drain_replies()
+    post_update(edit_of(original, "Please call me on +7 900 000-00-00", later=2))
+    assert bot.leads.get().phone == "+79161234567"
+
+
+def test_ones_own_contact_is_kept_even_if_no_numbering_plan_knows_it(bot, write):
+    write(contact={"phone_number": "88801234567", "first_name": "Ana", "user_id": 42})
+    drain_replies()
+    assert bot.leads.get().phone == "+88801234567"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [({"photo": [{"file_id": "p"}]}, "attachment"), ({"voice": {"file_id": "v"}}, "voice")]
+)
+def test_an_operator_sees_that_something_unreadable_was_sent(write, telegram, content, words):
+    write("/operator")
+    write(**content)
+    drain_replies()
+    [shown] = said()
+    assert words in shown
+    assert len(telegram.texts()) == 1
+
+
+@pytest.mark.parametrize("note", ["Has a cat, Barsik", "Has a cat, Barsik. " + "He is fond of fish. " * 40])
+def test_a_note_from_a_burst_quotes_the_message_that_it_came_from(write, fake_llm, note):
+    fake_llm.say("Noted.", [("memory_hint", {"note": note})])
+    for text in ("Hello", "my cat is called Barsik", "any toys?"):
+        write(text)
+    drain_replies()
+    fact = Turn.objects.first().user.facts.get()
+    assert fact.value.startswith("Has a cat") and fact.quote == "my cat is called Barsik"
