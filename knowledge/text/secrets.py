@@ -7,10 +7,10 @@ REMOVED = "[secret removed]"
 
 _LABEL = (
     r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|private|secret|signing)[ _-]?key"
-    r"|парол[ьяеюи]\w*|токен\w*|секрет\w*|ключ\w*|senha|segredo|chave)"
+    r"|парол[ьяеюи]\w*|токен\w*|секрет\w*|ключ\w*|senha|segredo|chave|(?-i:(?<=[A-Z]_)(?:KEY|PASS)))"
 )
+_STAGE = r"(?:_(?:prod(?:uction)?|live|dev|test|stag(?:e|ing)|local|\d+))"
 _LINK = r"(?:[\"'`*]*\s*(?:=>|[:=—–]|\bis\b|\bé\b|\bэто\b)\s*|\s+)"
-# The value is in group `value`.
 _SHAPES = {
     "a private key": r"(?s:-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z))",
     "an AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
@@ -20,6 +20,7 @@ _SHAPES = {
     ),
     "a Telegram bot token": r"(?<!\d)\d{6,12}:[\w-]{30,}",
     "a JSON web token": r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    "a key": r"(?i)(?:(?<=\bkey )|(?<=\bkey[:=] )|(?<=\bkey=)|(?<=\bkey is ))[0-9a-f]{32,}\b",
     "a webhook address": r"https://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/[\w/-]{20,}",
 }
 _KNOWN_SHAPES = [(kind, re.compile(shape)) for kind, shape in _SHAPES.items()]
@@ -27,16 +28,25 @@ _IN_ADDRESS = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _IN_HEADER = re.compile(r"(?i)\b(?:bearer|basic)\s+([\w.~+/=-]{16,})")
 _AFTER_LABEL = re.compile(
     rf"(?i)(?P<label>{_LABEL})(?![^\W_])"
-    rf"(?=(?P<gap>(?:_\w{1, 40})?|(?:\s+[^\W\d]+){{1,4}}?(?=\s*[:=—–]|\s+(?:is|é)\s))(?P<link>{_LINK})"
+    rf"(?=(?P<gap>{_STAGE}?|(?:\s+[^\W\d]+){{1,4}}?(?=\s*[:=—–]|\s+(?:is|é)\s))(?P<link>{_LINK})"
     r"(?P<quote>[\"'`«]?)(?P<value>[^\s\"'`»]{4,500}))"
 )
+_ON_A_COMMAND_LINE = re.compile(
+    r"\b(?:mysql\w*\s+-[uh].{0,80}?\s-p|curl\b.{0,200}?\s-u\s+[^\s:]+:)[\"']?([^\s\"'`]{4,})"
+)
 _PASSWORD = re.compile(r"(?i)pass|pwd|парол|senha")
+# One lower-case word that ends the clause, and is not what a password can be said to be: "hashed", "mandatory".
+_PLAIN_PASSWORD = re.compile(
+    r"(?i:\b(?:password|пароль|senha))(?:\s*:\s*|\s+(?:is|é)\s+)"
+    r"(?!\w+(?:ed|ing|ory|ive|ble|id|ad[oa]|ria)\b|(?:empty|blank|wrong|incorrect|correct|strong|short|unset|unique|secure)\b)"
+    r"([a-z]{6,40})(?=[.,;)]?[ \t]*(?:\n|$)|[.,;)]\s)"
+)
 _RANDOM_LOOKING = re.compile(r"(?<![\w/.+-])(?=[\w+/]*\d)(?=[\w+/]*[a-z])(?=[\w+/]*[A-Z])[A-Za-z\d+/]{32,}={0,2}")
 _NOT_A_VALUE = re.compile(
-    r".*\]\(|.*\.(?:md|txt|json|ya?ml|toml|env|pem|py)$|[$<{%\[(*…]|\.\.\.|(?:~|\.{0,2})/|\w+://|[A-Z]+(?:_[A-Z\d]+)+$|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:[./][A-Za-z_]+)+$"
+    r".*\]\(|.*\.(?:md|txt|json|ya?ml|toml|env|pem|py)$|\$(?:[A-Z_{(]|[a-z_]+$)|[<{%\[(*…]|\.\.\.|(?:~|\.{0,2})/|\w+://|[A-Z]+(?:_[A-Z\d]+)+$|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:[./][A-Za-z_]+)+$"
     r"|(?i:x+|pass|password|pwd|secret|senha|пароль|none|null|true|false|required|optional|string)$"
     r"|(?i:(?:argon|sha|hs|rs|es|ps|aes|rsa|ed|pbkdf|oauth|uuid|cuid|base|utf|hmac|x|md|rfc|pkcs|chacha)[-_a-z]{0,5}\d)"
-    r"|\d+[-\s]?[^\W\d_]+$"
+    r"|\d+[-\s]?[^\W\d_]+(?:/[a-z]+)?$|(?i:[bs]crypt)|[a-z_]+(?::[\w{}<>*]+){2,}$"
 )
 
 
@@ -45,8 +55,9 @@ def secret_kinds(text: str) -> list[str]:
 
 
 def redact(text: str) -> str:
-    """Also removes long random-looking strings: too uncertain to refuse a record for, but not worth suggesting."""
+    """Also removes random-looking strings and plain-word passwords: too uncertain to refuse a record for."""
     spans = [(start, end) for _, start, end in _find(text)]
+    spans += [match.span(1) for match in _PLAIN_PASSWORD.finditer(text) if not _NOT_A_VALUE.match(match[1])]
     spans += [match.span() for match in _RANDOM_LOOKING.finditer(text) if len(re.findall(r"\d", match[0])) > 1]
     pieces, position = [], 0
     for start, end in sorted(spans):
@@ -63,6 +74,9 @@ def _find(text: str) -> Iterator[tuple[str, int, int]]:
     for match in _IN_ADDRESS.finditer(text):
         if not _NOT_A_VALUE.match(match[1]):
             yield "a password in an address", *match.span(1)
+    for match in _ON_A_COMMAND_LINE.finditer(text):
+        if not _NOT_A_VALUE.match(match[1]):
+            yield "a password in a command", *match.span(1)
     for match in _IN_HEADER.finditer(text):
         if re.search(r"[\d=]", match[1]):
             yield "an authorization header", *match.span(1)
@@ -80,7 +94,11 @@ def _is_labelled_secret(match: re.Match[str], value: str) -> bool:
     has_digit, has_letter = re.search(r"\d", value), re.search(r"[^\W\d_]", value)
     if has_letter and (has_digit or re.search(r"\w[!@#$%^&]", value)):
         return len(value) >= (6 if password else 10)
-    if not password or match["gap"] or not match["link"].strip():
+    if not password:
+        # Letters alone are a key if there are many, and they are assigned or change case as no name does.
+        scrambled = len(re.findall(r"[a-z][A-Z]", value)) * 4 > len(value)
+        return len(value) >= 20 and value.isalpha() and (scrambled or "=" in match["link"])
+    if match["gap"][:1].isspace() or not (match["link"].strip() or match["quote"] in ("'", '"', "«")):
         return False
     # A password of plain letters or digits is told by how it is written: quoted, or assigned.
     return bool(match["quote"] or "=" in match["link"] or (value.isdecimal() and len(value) >= 6))

@@ -18,6 +18,13 @@ FILLER = "a1B2c3D4e5F6g7H8i9J0"
         ("postgres://app:{}@db/app", "p@ss"),
         ("redis://:{}@cache", "sesame"),
         ("DB_PASSWORD={}", "sesame"),
+        ("DB_PASSWORD_PROD={}", "sesame"),
+        ("DB_PASS={}", "hunter22"),
+        ("STRIPE_KEY={}", FILLER),
+        ("the key is {}", "a8f5f167" * 4),
+        ("token={}", "abcdefghijklmnopqrstuvwx"),
+        ("the password is {}", "$ecret123"),
+        ("mysql -u root -p{}", "S3cret99"),
         ('"api_key": "{}"', FILLER),
         ("AWS_SECRET_ACCESS_KEY={}", f"{FILLER}/{FILLER}"),
         ("The password for staging is {}.", "hunter2"),
@@ -46,12 +53,20 @@ def test_a_credential_is_found_and_kept_out_of_suggestions(files, template, secr
         "postgres://user:password@localhost/db and https://example.invalid:8443/a@b",
         "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b; see task-0123456789abcdef0123.",
         "The refresh token is 30-day, the password 12-character. Первичный ключ — UUIDv7.",
+        "Set password_hasher=argon, cache_key=user_profile_v2 and PRIMARY_KEY=id. The password is mandatory.",
+        "Ключ кеша: user:42:profile. Use a token bucket: 100req/min. Run mysql -u root -p$DB_PASSWORD",
         "Supersedes: dec-20260312-rotate-the-token-3fa2b1",
         "Basic authentication/authorization is off; the secret is in config/prod2.yaml",
     ],
 )
 def test_talk_about_credentials_is_not_one(text):
     assert (secret_kinds(text), redact(text)) == ([], text)
+
+
+def test_a_password_that_is_a_plain_word_is_removed_but_refuses_no_record():
+    text = "The password is swordfish."
+
+    assert (secret_kinds(text), redact(text)) == ([], "The password is [secret removed].")
 
 
 @given(st.text(max_size=30), st.text(max_size=30))
