@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from knowledge.text.markdown import digest
 
@@ -11,8 +11,9 @@ TEXT_PER_RECORD = 4000
 
 class Candidate(BaseModel):
     type: str = "decision"
-    title: str
-    body: str = ""
+    title: str = ""
+    # Agents guess at this name, and a wrong guess must not lose their text.
+    body: str = Field(default="", validation_alias=AliasChoices("body", "content", "text", "description"))
 
 
 class RecordView(BaseModel):

@@ -13,11 +13,13 @@ from knowledge.text.words import terms
 _NEGATION = re.compile(
     r"(?i)\b(?:not|never|no\s+longer|don't|avoid|forbid\w*|stop|against|не|нельзя|запре[тщ]\w*|n[ãa]o|nunca|evit\w+|proib\w+)\b"
 )
+# A choice that is not spelt like a name: "use unittest for tests", "indent with spaces".
+_CHOSEN_WORD = re.compile(r"(?i)(?:\b(?:use|usar|использовать)\s+(?=\w+\s+(?:for|para|для)\b)|\bwith\s+(?=\w+$))(\w+)")
 # How a statement is introduced, and the commonest verbs of choosing, are no part of its subject.
 _FRAMING = terms(
     "decided decision agreed chose choose chosen convention rule always never now instead keep store stay remain team "
     "prefer don avoid решили решение договорились выбрали всегда никогда правило вместо хранить храним decidimos "
-    "decisão escolhemos sempre nunca regra vez guardar manter armazenar"
+    "decisão escolhemos sempre nunca regra vez guardar manter armazenar storage хранение armazenamento"
 )
 SAME_SUBJECT = 0.6
 SHARE_OF_THE_WIDER = 0.33
@@ -36,10 +38,11 @@ def compare(draft: Draft, records: Iterable[Record]) -> Comparison:
     for record in records:
         if record.id in draft.supersedes or seems_to_replace(draft, record):
             conflicts.append(record.id)
-            replaces.append(record.id)
-        elif record.fingerprint != draft.fingerprint and _contradicts(draft, record):
+            if record.id in draft.supersedes or seems_to_replace(draft, record, surely=True):
+                replaces.append(record.id)
+        elif record.fingerprint != draft.fingerprint and any(_contradicts(draft, form) for form in _forms(record)):
             conflicts.append(record.id)
-        elif repeats(draft, record):
+        elif any(repeats(draft, form) for form in _forms(record)):
             return Comparison(duplicate_of=record.id)
     return Comparison(None, tuple(conflicts), tuple(replaces))
 
@@ -53,9 +56,23 @@ def repeats(draft: Draft, other: Draft) -> bool:
     title, other_title = _subject(draft.title), _subject(other.title)
     if not _choices(draft) <= known:
         return False
-    said = title | _subject(context_and_outcome(draft.body)[1])
+    # Naming the alternative that lost adds nothing to the choice.
+    title -= replaced_terms(draft) - known
+    said = title | (_subject(context_and_outcome(draft.body)[1]) - (replaced_terms(draft) - known))
     same_title = bool(title) and title <= known and _share(other_title, said) >= NOTHING_NEW
     return same_title or (_share(said, known) >= NOTHING_NEW and _share(other_title, said) >= SAME_SUBJECT)
+
+
+def _forms(record: Draft) -> list[Draft]:
+    """A title such as "Session storage" names only the topic; the choice is then in the body's first sentence."""
+    opening = _opening(record)
+    if names_in(record.title) or not names_in(opening):
+        return [record]
+    return [record, Draft(record.type, opening, record.body)]
+
+
+def _opening(draft: Draft) -> str:
+    return re.split(r"(?<=[.!?])\s", context_and_outcome(draft.body)[1])[0]
 
 
 def _contradicts(draft: Draft, other: Draft) -> bool:
@@ -73,9 +90,9 @@ def _contradicts(draft: Draft, other: Draft) -> bool:
 
 def _choices(draft: Draft) -> set[str]:
     """The names and numbers in the title or, where it has none, in the first sentence of the decision."""
-    opening = re.split(r"(?<=[.!?])\s", context_and_outcome(draft.body)[1])[0]
-    for text in (draft.title, opening):
-        if found := terms(" ".join(names_in(text) + re.findall(r"\b\d+\b", text))) - replaced_terms(draft):
+    for text in (draft.title, _opening(draft)):
+        named = names_in(text) + re.findall(r"\b\d+\b", text) or _CHOSEN_WORD.findall(text)
+        if found := terms(" ".join(named)) - replaced_terms(draft):
             return found
     return set()
 

@@ -72,14 +72,15 @@ def judge(report: Report, sampled: str | None = None) -> Judgement:
 
 
 def _candidate_draft(candidate: Candidate | str) -> Draft:
-    if isinstance(candidate, str):
-        stated = rules.suggest_from(redact(candidate))
-        candidate = Candidate(
-            type=stated[0].type if stated else "decision",
-            title=stated[0].title if stated else clip(" ".join(redact(candidate).split()), rules.MAX_TITLE),
-            body=candidate,
-        )
-    return _without_secrets(make_draft(candidate.type, candidate.title, candidate.body or candidate.title))
+    given = Candidate(body=candidate) if isinstance(candidate, str) else candidate
+    type_name, title = given.type, given.title
+    if not title.strip():
+        text = redact(clean_text(given.body))
+        stated = rules.suggest_from(text)
+        title = stated[0].title if stated else clip(" ".join(text.split()), rules.MAX_TITLE)
+        if stated and "type" not in given.model_fields_set:
+            type_name = stated[0].type
+    return _without_secrets(make_draft(type_name, title, given.body or title))
 
 
 def _without_secrets(draft: Draft) -> Draft:

@@ -11,6 +11,7 @@ from knowledge.text.words import content_words, terms
 _LEAD_IN = re.compile(
     r"(?i)\b(?:replac(?:e|es|ed|ing)(?!\s+(?:by|with)\b)|supersedes(?!\s*:)|instead\s+of|in\s+place\s+of"
     r"|rather\s+than|no\s+longer\s+us\w+|stop(?:ped)?\s+using|(?:switch|migrat|mov)\w*(?:\s+\w+){0,3}?\s+from"
+    r"|(?:chose|chosen|picked|selected|prefers?|went\s+with|opted\s+for)(?:\s+\S+){1,3}?\s+over"
     r"|вместо|замен(?:я[её][тм]|ить|или|ил)|отказ\w+\s+от|пере(?:ход|шл|йт|езж|ех|нос|нес|вод|вел)\w*(?:\s+\w+){0,3}?\s+со?"
     r"|substitu(?:i|ir|iu|[ií]mos)|em\s+vez\s+d[eoa]s?|ao\s+invés\s+d[eoa]s?|no\s+lugar\s+d[eoa]s?"
     r"|(?:migr|troc|mud)a(?:mos|r)(?:\s+\w+){0,3}?\s+d[eoa])\s+"
@@ -40,8 +41,11 @@ def replaced_terms(draft: Draft) -> frozenset[str]:
     return frozenset().union(*_replaced_things(draft))
 
 
-def seems_to_replace(new: Draft, old: Draft) -> bool:
-    """`new` gives up what `old` chose, and the two do not speak of different areas."""
+def seems_to_replace(new: Draft, old: Draft, *, surely: bool = False) -> bool:
+    """`new` gives up what `old` chose, and the two do not speak of different areas.
+
+    With `surely`, an area that `new` names must also appear in `old`.
+    """
     old_title = terms(old.title)
     given_up = {term for thing in _replaced_things(new) if thing <= old_title for term in thing} - replaced_terms(old)
     if not given_up or "summary" in (new.type, old.type):
@@ -51,7 +55,7 @@ def seems_to_replace(new: Draft, old: Draft) -> bool:
     old_area = old_title - given_up
     if chosen & old_title:
         return False
-    return not new_area or not old_area or bool(new_area & _gist(old) or old_area & _gist(new))
+    return not new_area or not (old_area or surely) or bool(new_area & _gist(old) or old_area & _gist(new))
 
 
 def _gist(draft: Draft) -> set[str]:

@@ -26,6 +26,15 @@ PARQUET = {"type": "decision", "title": "Export as Parquet", "body": "The files 
         ("Corrigi o teste. Decidimos usar filas do RabbitMQ porque já o temos.", "decision", "Usar filas do RabbitMQ"),
         ("A partir de agora, datas ficam em UTC.", "convention", "Datas ficam em UTC"),
         ("Nunca use float para dinheiro.", "convention", "Nunca use float para dinheiro"),
+        ("Convenção: todo commit leva o número do ticket.", "convention", "Todo commit leva o número do ticket"),
+        ("We decided that deleted users are kept for 30 days.", "decision", "Deleted users are kept for 30 days"),
+        ("Switched from REST to gRPC because latency matters.", "decision", "Switched from REST to gRPC"),
+        ("Перешли с REST на gRPC, так как важна задержка.", "decision", "Перешли с REST на gRPC"),
+        ("Decided to paginate by cursor because offsets are slow.", "decision", "Paginate by cursor"),
+        ("We made the decision to drop Python 3.9.", "decision", "Drop Python 3.9"),
+        ("Combinamos usar snake_case nas tabelas.", "decision", "Usar snake_case nas tabelas"),
+        ("Handlers must not call the ORM.", "convention", "Handlers must not call the ORM"),
+        ("## Decisions\n\n- Carts live in Redis\n\nChanges:\n- New logo in use", "decision", "Carts live in Redis"),
     ],
 )  # fmt: skip
 def test_an_explicit_statement_is_suggested_without_a_model(root, files, summary, type, title):
@@ -52,6 +61,14 @@ def test_an_explicit_statement_is_suggested_without_a_model(root, files, summary
         "Пока не решили переходить на Kafka.",
         "Corrigi o bug do login e atualizei as dependências. O teste sempre falhava.",
         "Ainda não decidimos usar Kafka. Sempre que rodo o teste, ele passa.",
+        "I decided to extract a function. Decided to run the suite first. We decided to ship it on Friday.",
+        "The user agreed to the change. We could have chosen to use Mongo. Going forward I will look at the rest.",
+        "Added a box for users who opted to get mail. Show a banner if the customer prefers email.",
+        'Fixed the error "value must always be positive".',
+        "Decisions:\n- None",
+        "Decision: the admin password is hunter2.",
+        "Решение: увеличил таймаут. Решил начать с тестов. Договорились созвониться в четверг.",
+        "Decidi rodar os testes. Nunca tinha visto esse erro. Sempre falha no CI.",
         "```\n# Always use tabs here\n```",
     ],
 )
@@ -86,6 +103,10 @@ def test_candidates_are_kept_unless_routine_repeated_or_malformed(files):
         ("Always squash commits", "Never squash commits.", "conflict"),
         ("Indent with tabs", "We decided to indent with spaces instead of tabs.", "conflict"),
         ("Usar Redis para filas", "Decidimos usar Kafka para filas em vez de Redis.", "conflict"),
+        ("Use Redis for caching", "We chose Memcached over Redis for caching.", "conflict"),
+        ("Use Redis for caching", "We chose Redis over Memcached for caching.", "duplicate"),
+        ("Use pytest for tests", "We decided to use unittest for tests.", "conflict"),
+        ("Indent with tabs", "From now on, indent with spaces.", "conflict"),
         ("Use JSON to serialize AI chat messages", "We decided to use Jackson for JSON.", "new"),
         ("Keep sessions in Redis", "We decided to keep invoices in PostgreSQL.", "new"),
         ("Use Redis for rate limits", "We decided to use PostgreSQL instead of Redis for sessions.", "new"),
@@ -99,6 +120,34 @@ def test_duplicates_and_conflicts_are_marked(root, files, recorded, summary, ver
 
     assert suggestion.duplicate_of == (existing if verdict == "duplicate" else None)
     assert suggestion.conflicts_with == ([existing] if verdict == "conflict" else [])
+
+
+def test_a_record_titled_by_its_topic_is_compared_by_its_body(root, files):
+    existing = put(root, "Выбор базы", "Используем PostgreSQL для заказов.")
+
+    [same] = finish(files, "Решили использовать PostgreSQL для заказов.").suggestions
+    [other] = finish(files, "Решили использовать MongoDB для заказов.").suggestions
+
+    assert (same.duplicate_of, other.conflicts_with) == (existing, [existing])
+
+
+def test_a_replacement_in_another_area_supersedes_nothing(root, files):
+    put(root, "Use Redis", "For caching product pages.")
+
+    [suggestion] = finish(files, "We decided to use PostgreSQL instead of Redis for sessions.").suggestions
+
+    assert "Supersedes" not in suggestion.body
+
+
+def test_a_candidate_may_lack_a_title_or_call_its_body_content(files):
+    given = [{"title": "Use UTC", "content": "Clocks change."}, {"body": "Never log bodies."}, {"text": "Wrote docs"}]
+
+    proposal = finish(files, "Done.", [Candidate.model_validate(fields) for fields in given])
+
+    assert [(s.type, s.title, s.body) for s in proposal.suggestions] == [
+        ("decision", "Use UTC", "Clocks change."),
+        ("convention", "Never log bodies", "Never log bodies."),
+    ]
 
 
 def test_an_explicit_replacement_arrives_ready_to_supersede(root, files):
