@@ -11,6 +11,7 @@ from knowledge.errors import KnowledgeError, Unavailable
 from knowledge.files.manifest import CLIENT, FOLDER, OPERATOR, SEMANTIC, Manifest, index_kind, read_manifest
 from knowledge.files.record import Draft, Record, clean_text, make_draft, record_type
 from knowledge.files.repository import Repository
+from knowledge.files.root import default_name
 from knowledge.files.snapshot import Snapshot
 from knowledge.files.store import store_for
 from knowledge.index.contract import Index, Ranking
@@ -60,7 +61,7 @@ class KnowledgeBase:
     ) -> None:
         """`submit(draft, origin)` files a suggestion for an operator and returns its id, or raises KnowledgeError."""
         self.root = root
-        self._default_manifest = Manifest(root.name, approval_without_manifest)
+        self._default_manifest = Manifest(default_name(root), approval_without_manifest)
         self._semantic_index, self._submit = semantic_index, submit
         self._store = store_for(root)
 

@@ -1,6 +1,7 @@
 """Which project a process is working on."""
 
 import os
+import re
 from pathlib import Path
 
 from knowledge.errors import KnowledgeError
@@ -16,6 +17,16 @@ def existing_root(path: str | Path) -> Path:
     if not root.is_dir():
         raise KnowledgeError(f"{root} is not a folder")
     return root
+
+
+def default_name(root: Path) -> str:
+    """A worktree takes its repository's name, so that two which each start a `.knowledge/` write one manifest."""
+    try:
+        link = (root / ".git").read_text(errors="replace").replace("\\", "/")
+    except OSError:
+        return root.name
+    repository = re.match(r"gitdir: (.+)/\.git/worktrees/", link)
+    return (repository and (root / repository[1]).resolve().name) or root.name
 
 
 def find_root() -> Path:

@@ -2,6 +2,7 @@ import pytest
 
 from knowledge.errors import KnowledgeError
 from knowledge.files.root import find_root
+from tests.knowledge.support import from_files
 
 
 @pytest.fixture
@@ -44,3 +45,15 @@ def test_the_variable_wins_and_a_wrong_one_is_refused(root, tmp_path, start_in, 
     monkeypatch.setenv("KNOWLEDGE_MCP_PROJECT", str(root / "missing"))
     with pytest.raises(KnowledgeError, match=r"KNOWLEDGE_MCP_PROJECT.*missing is not a folder"):
         find_root()
+
+
+def test_two_worktrees_that_each_start_the_folder_write_the_same_manifest(tmp_path):
+    manifests = set()
+    for name, repository in (("fix-cart", tmp_path / "shop"), ("add-search", "../shop")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / ".git").write_text(f"gitdir: {repository}/.git/worktrees/{name}\n")
+        from_files(tmp_path / name).remember("decision", name, "Because.")
+        manifests.add((tmp_path / name / ".knowledge/manifest.yaml").read_text())
+
+    assert len(manifests) == 1
+    assert "project: shop\n" in manifests.pop()

@@ -14,7 +14,7 @@ from knowledge.files.adr import import_adrs
 from knowledge.files.lint import lint
 from knowledge.files.manifest import APPROVALS, CLIENT, FOLDER
 from knowledge.files.record import TYPES
-from knowledge.files.root import existing_root, find_root
+from knowledge.files.root import default_name, existing_root, find_root
 from knowledge.index.memory import memory_index_for
 from knowledge.models import ProjectKey, Suggestion
 from knowledge.operations import DEFAULT_LIMIT, KnowledgeBase
@@ -73,7 +73,7 @@ class Command(BaseCommand):
             with suppress(OSError):  # finding the root then names the cause
                 Path(options["path"]).expanduser().mkdir(parents=True, exist_ok=True)
         root = _root(options)
-        manifest = prepare_folder(root, options["name"] or root.name, options["approval"], CLIENT)
+        manifest = prepare_folder(root, options["name"] or default_name(root), options["approval"], CLIENT)
         self.stdout.write(f"{root / FOLDER} is ready, with {manifest.approval} approval.")
         try:
             self.start_database()
@@ -114,7 +114,7 @@ class Command(BaseCommand):
     def _import(self, options: dict[str, Any]) -> None:
         root = _root(options)
         report = import_adrs(options["source"].expanduser(), root)
-        prepare_folder(root, root.name, None, CLIENT)
+        prepare_folder(root, default_name(root), None, CLIENT)
         for verdict, files in (("skipped", report.skipped), ("FAILED", report.failed)):
             for name, why in files.items():
                 self.stdout.write(f"{name}: {verdict}: {why}")
