@@ -11,13 +11,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_chat.models import Turn
-from forjbot_core.console import ReadOnlyAdmin
+from forjbot_core.console import BotScopedAdmin, ReadOnly
 
 _STEP_NAMES = {"documents": _("Documents"), "memory": _("Memory"), "model": _("Model")}
 
 
 @admin.register(Turn)
-class TurnAdmin(ReadOnlyAdmin):
+class TurnAdmin(ReadOnly, BotScopedAdmin):
     list_display = ["asked", "answered", "user", "bot", "created_at"]
     list_filter = ["unanswered", "state"]
     list_select_related = ["user", "bot"]

@@ -59,7 +59,9 @@ class BotScopedAdmin(ModelAdmin):
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
 
-class ReadOnlyAdmin(BotScopedAdmin):
+class ReadOnly:
+    """For an admin whose rows only the product writes."""
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 

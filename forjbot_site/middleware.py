@@ -22,6 +22,20 @@ def refuse_nul_in_address(get_response: View) -> View:
     return middleware
 
 
+def explain_wrong_method(get_response: View) -> View:
+    """Django's and Ninja's 405 is not JSON, as every other error outside the console is."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code != 405 or "json" in response["Content-Type"] or request.path.startswith("/admin/"):
+            return response
+        allowed = response.get("Allow", "")
+        detail = f"This address takes {allowed or 'another method'}, not {request.method}."
+        return JsonResponse({"detail": detail}, status=405, headers={"Allow": allowed})
+
+    return middleware
+
+
 class ConsoleLocaleMiddleware(LocaleMiddleware):
     """Only the console follows the browser's language: programs may match on the API's errors."""
 

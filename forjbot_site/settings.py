@@ -46,6 +46,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "forjbot_site.middleware.refuse_nul_in_address",
+    "forjbot_site.middleware.explain_wrong_method",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "forjbot_site.middleware.ConsoleLocaleMiddleware",
     "forjbot_site.middleware.use_viewers_time_zone",

@@ -88,7 +88,8 @@ def _cosine(passage: Passage) -> float:
 
 def _from_record(hit: Hit[KnowledgeRecord]) -> Passage:
     record = hit.row
-    return Passage(record.title, None, f"{record.title}\n{record.body}", record.body, None, hit)
+    text = f"{record.title}\n{record.body}"  # "Yes, in three days" misleads without the question that it answers
+    return Passage(record.title, None, text, text, None, hit)
 
 
 def _from_chunk(hit: Hit[Chunk], query: SearchQuery) -> Passage:

@@ -3,6 +3,7 @@
 from forjbot_chat.answer.passages import Retrieved
 from forjbot_chat.answer.wording import SmallTalk, small_talk
 from forjbot_chat.exchange import Exchange, Outcome
+from forjbot_chat.follow_through import thanks_for_a_contact
 from forjbot_core.text import Phrase
 
 _DO_NOT_KNOW = Phrase(
@@ -31,6 +32,8 @@ def answer_without_model(exchange: Exchange, retrieved: Retrieved, outcome: Outc
     language = exchange.bot.language
     if kind := small_talk(exchange.text):
         outcome.reply = _COURTESIES[kind].say(language)
+    elif thanks := thanks_for_a_contact(exchange):
+        outcome.reply = thanks
     elif retrieved.confident and retrieved.passages:
         best = retrieved.passages[0]
         outcome.reply = best.excerpt

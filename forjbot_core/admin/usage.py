@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from forjbot_core.console import ReadOnlyAdmin
+from forjbot_core.console import BotScopedAdmin, ReadOnly
 from forjbot_core.models import DailyUsage
 
 _PURPOSES = {
@@ -14,7 +14,7 @@ _PURPOSES = {
 
 
 @admin.register(DailyUsage)
-class UsageAdmin(ReadOnlyAdmin):
+class UsageAdmin(ReadOnly, BotScopedAdmin):
     list_display = ["day", "bot", "used_for", "calls", "prompt_tokens", "completion_tokens"]
     list_display_links = None
     list_select_related = ["bot"]

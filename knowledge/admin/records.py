@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
+from forjbot_core.console import ReadOnly
 from knowledge.admin.scoped import ProjectFilter, ProjectScopedAdmin, rendered
 from knowledge.files.manifest import FOLDER
 from knowledge.files.record import clean_text
@@ -21,7 +22,7 @@ MAX_QUERY = 500
 
 
 @admin.register(KnowledgeRecord)
-class RecordAdmin(ProjectScopedAdmin):
+class RecordAdmin(ReadOnly, ProjectScopedAdmin):
     """Read only: the files are the truth, and they change by approval, by hand or by git."""
 
     list_display = ["title", "type", "project", "created_at", "in_force"]
@@ -29,15 +30,6 @@ class RecordAdmin(ProjectScopedAdmin):
     list_select_related = ["project"]
     search_fields = ["title"]  # shows the box; `get_search_results` does the work
     search_help_text = _("Search by meaning or words")
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return [] if request.GET.get("q", "").strip() else ["-created_at", "-pk"]

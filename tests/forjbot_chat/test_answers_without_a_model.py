@@ -53,3 +53,9 @@ def test_documents_are_not_searched_when_retrieval_is_off(shop, ask):
     shop.rag_enabled = False
     shop.save()
     assert ask("Как оплатить заказ?")["sources"] == []
+
+
+def test_a_contact_left_by_itself_gets_thanks(shop, ask):
+    assert "контакт сохранён" in ask("мой телефон +7 900 000-00-00")["reply"]
+    assert not Turn.objects.get().unanswered
+    assert "наличными курьеру" in ask("Как оплатить заказ? Мой телефон +7 900 000-00-00")["reply"]

@@ -80,3 +80,8 @@ def test_old_traces_expire_and_their_replies_stay(bot, ask):
     expire_traces()
     assert [turn.pk for turn in Turn.objects.all() if turn.trace] == [recent]
     assert Turn.objects.get(pk=old).reply
+
+
+def test_a_wrong_method_is_explained_in_json(api):
+    response = api.get("chat")
+    assert (response.status_code, response.json()["detail"]) == (405, "This address takes POST, not GET.")
