@@ -1,7 +1,7 @@
 """What every reader produces: a flat list of blocks in reading order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 
@@ -36,6 +36,10 @@ class Row:
     number: int | None = None  # as a spreadsheet program shows it
     is_header: bool = False  # the file itself says so
     top: float = 0  # where it starts on a PDF page
+    figure: str | None = None  # Figure.file of a picture that stands in it
+
+    def with_cells(self, cells: list[str]) -> "Row":
+        return replace(self, cells=cells)
 
 
 @dataclass
@@ -55,6 +59,7 @@ class Figure:
     caption: str = ""
     alt: str = ""
     nearby: str = ""
+    label: str = ""  # text that only its place on the page ties to it, so it may still be a logo
     text: str | None = None  # the words inside it; None until OCR has looked
 
 

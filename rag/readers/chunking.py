@@ -37,7 +37,8 @@ class Passage:
 
 
 def chunk(blocks: list[Block]) -> list[Passage]:
-    chunker = _Chunker()
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    chunker = _Chunker({figure.file for figure in figures})
     for block in blocks:
         match block:
             case Heading():
@@ -49,12 +50,14 @@ def chunk(blocks: list[Block]) -> list[Passage]:
             case Figure():
                 chunker.add_figure(block)
     chunker.close_headings(0)
-    _link_mentioned_figures(chunker.passages, [block for block in blocks if isinstance(block, Figure)])
+    _link_mentioned_figures(chunker.passages, figures)
     return chunker.passages
 
 
 class _Chunker:
-    def __init__(self) -> None:
+    def __init__(self, kept_figures: set[str]) -> None:
+        self.kept_figures = kept_figures
+        self.row_of_figure: dict[str, str] = {}
         self.passages: list[Passage] = []
         self.headings: list[Heading] = []
         self.heading_is_used = True
@@ -122,13 +125,16 @@ class _Chunker:
             )
             for lines in _group_rows(section.lines):
                 body = "\n".join(line.text for line in lines)
+                first, last = lines[0], lines[-1]
+                figure = first.figure if first.figure in self.kept_figures else None
+                if figure and not section.header_line:  # the row carries its labels
+                    self.row_of_figure.setdefault(figure, first.text)
                 for piece in split_paragraph(body) if len(body) > LONGEST_ROW_CHARS else [body]:
-                    self.emit(Passage("table", heading, piece, lines[0].page, lines[0].number, lines[-1].number))
+                    self.emit(Passage("table", heading, piece, first.page, first.number, last.number, figure))
 
     def add_figure(self, figure: Figure) -> None:
-        parts = dict.fromkeys(
-            clean_text(part) for part in (figure.caption, figure.alt, figure.text or "", figure.nearby)
-        )
+        nearby = self.row_of_figure.get(figure.file, figure.nearby)
+        parts = dict.fromkeys(clean_text(part) for part in (figure.caption, figure.alt, figure.text or "", nearby))
         for piece in split_paragraph("\n".join(filter(None, parts))) or [""]:
             self.emit(Passage("image", self.path(), piece, figure.page, figure=figure.file))
         if self.open and self.open.page == figure.page:
@@ -177,7 +183,8 @@ def _group_rows(lines: list[tables.Line]) -> Iterator[list[tables.Line]]:
     group: list[tables.Line] = []
     size = 0
     for line in lines:
-        if group and (size + len(line.text) > TABLE_CHARS or line.page != group[0].page):
+        is_apart = group and (line.page, line.figure) != (group[0].page, group[0].figure)
+        if group and (size + len(line.text) > TABLE_CHARS or is_apart):
             yield group
             group, size = [], 0
         group.append(line)

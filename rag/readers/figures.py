@@ -68,7 +68,7 @@ def finish(reading: Reading) -> None:
     unread = 0
     for done, (index, figure) in enumerate(found):
         reading.progress(done, len(found))
-        figure.nearby = figure.nearby or _nearby_text(reading.blocks, index)
+        figure.nearby = figure.nearby or figure.label or _nearby_text(reading.blocks, index)
         if figure.text is None and ocr.available():
             with Image.open(reading.folder / figure.file) as image:
                 figure.text = ocr.read_labels(image, reading)

@@ -18,7 +18,9 @@ ImageLoader = Callable[[str], bytes | None]
 
 _CHARSET = re.compile(rb"(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_STRUCK_STYLE = re.compile(r"text-decoration[^;]*line-through", re.IGNORECASE)
 _SKIPPED = {"head", "script", "style", "template", "noscript", "nav", "svg", "iframe", "object", "select"}
+_BOXES = {"span", "a", "button", "label", "small"}  # style sheets set these apart, with no space in the markup
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PARAGRAPHS = {"p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "figure", "hr"}
 _PARAGRAPHS |= {
@@ -86,7 +88,7 @@ class _Walker:
         if text:
             self.parts.append(text.replace("\n", " "))
 
-    def inner(self, element: Element) -> tuple[str, list[Block]]:
+    def inner(self, element: Element) -> tuple[str, list[Figure]]:
         """The element's words, and the figures inside it."""
         walker = _Walker(self.reading, self.load_image)
         walker.children(element)
@@ -106,7 +108,7 @@ class _Walker:
 
     def walk(self, element: Element) -> None:
         tag = element.tag
-        if tag in _SKIPPED or element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style", "")):
+        if tag in _SKIPPED or _is_hidden(element):
             return
         if tag in _HEADINGS:
             self.flush()
@@ -137,13 +139,16 @@ class _Walker:
             separate()
 
     def inline(self, element: Element) -> None:
+        if _is_next_box(element):
+            self.parts.append(" ")
         start = len(self.parts)
         self.children(element)
-        text = "".join(self.parts[start:]) if element.tag in ("sup", "s", "del", "strike", "a") else ""
+        is_struck = element.tag in ("s", "del", "strike") or _STRUCK_STYLE.search(element.get("style", ""))
+        text = "".join(self.parts[start:]) if is_struck or element.tag in ("sup", "a") else ""
         address = element.get("href", "")
         if element.tag == "sup":
             self.parts[start:] = [superscript(text)]
-        elif element.tag != "a" and text.strip():
+        elif is_struck and text.strip():
             self.parts[start:] = [f"~~{text.strip()}~~ "]  # an old price must not read as the price
         elif address.startswith(("mailto:", "tel:")) and not re.search(r"@|\d{2}", text):
             self.parts.append(f" ({address.partition(':')[2]})")
@@ -172,22 +177,49 @@ class _Walker:
         figures: list[Block] = []
         hanging: dict[int, tuple[str, int]] = {}  # column: a merged cell's text, and the last row it covers
         for index, tr in enumerate(element.xpath("tr | */tr")):
-            if tr.get("hidden") is not None or _HIDDEN_STYLE.search(tr.get("style", "")):
+            if _is_hidden(tr):
                 continue
             cells = {column: text for column, (text, last) in hanging.items() if last >= index}
             column = 0
+            pictures: list[Figure] = []
             for cell in tr.iterchildren("td", "th"):
+                if _is_hidden(cell):
+                    continue
                 while column in cells:
                     column += 1
                 text, inside = self.inner(cell)
-                figures += inside
+                text = text or ("" if inside else _icon_name(cell))
+                pictures += inside
                 for offset in range(min(max(_integer(cell.get("colspan"), 1), 1), _WIDEST_SPAN)):
                     cells[column + offset] = Spanned(text) if offset else text
                     hanging[column + offset] = (cells[column + offset], index + _integer(cell.get("rowspan"), 1) - 1)
             is_header = tr.getparent().tag == "thead" or tr.find("td") is None
             rows.append(Row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], is_header=is_header))
+            for figure in pictures:
+                figure.nearby = " ".join(dict.fromkeys(rows[-1].cells))
+                rows[-1].figure = rows[-1].figure or figure.file
+            figures += pictures
         caption = element.find("caption")
         self.blocks += [Table(rows, self.inner(caption)[0] if caption is not None else ""), *figures]
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style", "")) is not None
+
+
+def _is_next_box(element: Element) -> bool:
+    """`<span class="new">4500</span><span class="old">5200</span>` is not 45005200. Editors' runs share a class."""
+    previous = element.getprevious()
+    if previous is None or previous.tail or not {element.tag, previous.tag} <= _BOXES:
+        return False
+    left, right = "".join(previous.itertext())[-1:], "".join(element.itertext())[:1]
+    differs = element.tag != "span" or element.get("class") != previous.get("class")
+    return differs and left.isalnum() and right.isalnum() and not (left.isalpha() and right.islower())
+
+
+def _icon_name(cell: Element) -> str:
+    """A tick or a cross in a table of features."""
+    return " ".join(dict.fromkeys(cell.xpath(".//img/@alt | .//@aria-label | .//svg/title/text()")))
 
 
 def _in_heading(element: Element) -> bool:
@@ -197,7 +229,8 @@ def _in_heading(element: Element) -> bool:
 def _holds_data(table: Element) -> bool:
     """False for a table that only lays out the page."""
     rows = table.xpath("tr | */tr")
-    return len(rows) > 1 and any(len(row) > 1 for row in rows) and not table.xpath(".//table | .//h1 | .//h2")
+    layout = ".//table" if table.xpath("(tr | */tr)[count(th) > 1]") else ".//table | .//h1 | .//h2"
+    return len(rows) > 1 and any(len(row) > 1 for row in rows) and not table.xpath(layout)
 
 
 def _inline_image(address: str) -> bytes | None:

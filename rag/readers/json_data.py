@@ -8,6 +8,7 @@ from rag.readers.blocks import Heading, Paragraph, ReadError, Reading, Row, Tabl
 from rag.readers.decoding import decode
 
 _DEEPEST_HEADING = 6
+_LONGEST_REPEAT = 300
 
 
 def read(reading: Reading) -> None:
@@ -31,8 +32,10 @@ def _parse(text: str) -> Any:
 
 
 def _add(value: Any, level: int, reading: Reading) -> None:
-    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        records = (" | ".join(_fields(item, "")) for item in value)
+    if isinstance(value, list) and len(value) > 1 and all(isinstance(v, list) and not _is_nested(v) for v in value):
+        reading.blocks.append(Table([Row(["".join(_fields(cell, "")) for cell in row]) for row in value]))
+    elif isinstance(value, list) and _is_nested(value):
+        records = (" | ".join(fields) for item in value for fields in _records(item, ""))
         reading.blocks.append(Table([Row([record]) for record in records]))
     elif isinstance(value, dict) and level <= _DEEPEST_HEADING:
         nested = {key: item for key, item in value.items() if _is_nested(item)}
@@ -43,6 +46,22 @@ def _add(value: Any, level: int, reading: Reading) -> None:
             _add(item, level + 1, reading)
     else:
         reading.blocks.append(Paragraph("\n".join(_fields(value, ""))))
+
+
+def _records(value: Any, path: str) -> Iterator[list[str]]:
+    """A category with a list of products gives a line for each product, after the category's short fields."""
+    items = value.items() if isinstance(value, dict) else []
+    lists = {key: item for key, item in items if isinstance(item, list) and len(item) > 1 and _is_nested(item)}
+    if not lists:
+        yield list(_fields(value, path))
+        return
+    own = list(_fields({key: item for key, item in items if key not in lists}, path))
+    if sum(map(len, own)) > _LONGEST_REPEAT:
+        yield own
+        own = [field for field in own if len(field) < _LONGEST_REPEAT / 3][:4]
+    for key, children in lists.items():
+        for child in children:
+            yield from (own + fields for fields in _records(child, f"{path}.{key}" if path else key))
 
 
 def _is_nested(value: Any) -> bool:

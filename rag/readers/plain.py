@@ -6,6 +6,7 @@ from itertools import pairwise
 from rag.readers import delimited
 from rag.readers.blocks import Heading, Paragraph, Reading
 from rag.readers.decoding import decode
+from rag.readers.typed_tables import typed_table
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _HEADING = re.compile(r"(#{1,6}) +(.+)|(.+)\n(={3,}|-{3,}) *(?=\n|$)")
@@ -26,7 +27,7 @@ def add_text(text: str, reading: Reading) -> None:
             level = len(heading[1]) if heading[1] else 1 + heading[4].startswith("-")
             reading.blocks.append(Heading(heading[2] or heading[3], level))
             paragraph = paragraph[heading.end() :]
-        reading.blocks.append(Paragraph(unwrap(paragraph)))
+        reading.blocks.append(typed_table(paragraph.split("\n")) or Paragraph(unwrap(paragraph)))
 
 
 def unwrap(paragraph: str) -> str:

@@ -121,7 +121,7 @@ def _stands_apart(rows: list[Row], i: int) -> bool:
 
 def _tops(upper: Row, lower: Row, data: list[Row]) -> bool:
     """Whether `upper` names groups of the columns that `lower` names."""
-    if len(own_cells(lower)) < 2 or own_cells(upper)[0].endswith(":") or not data:
+    if len(own_cells(lower)) < 2 or not own_cells(upper) or own_cells(upper)[0].endswith(":") or not data:
         return False
     pairs = list(zip(upper.cells, lower.cells, strict=True))
     merged = [i for i, (top, bottom) in enumerate(pairs) if isinstance(top, Spanned) and bottom and type(bottom) is str]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from rag.readers import table_shapes
 from rag.readers.blocks import Row, Spanned
 from rag.readers.cleaning import clean_line
 from rag.readers.table_headers import find_header, is_banner, own_cells, split_stacked_tables
@@ -15,6 +16,7 @@ class Line:
     text: str
     page: int | None
     number: int | None
+    figure: str | None = None
 
 
 @dataclass
@@ -37,7 +39,7 @@ def interpret(raw_rows: list[Row]) -> list[Section]:
             sections.append(_note(notes))
         titles = [_plain(notes[-1])] if notes and len(parts) > 1 and is_banner(notes[-1]) else []
         header, data = rows[start:end], [row for row in rows[end:] if any(row.cells)]
-        body = _body(header, data, titles)
+        body = [section for part in table_shapes.side_by_side(header, data) for section in _body(*part, titles)]
         sections += [_note(header), *body] if _hides_a_number(header, body) else body
     return sections
 
@@ -54,7 +56,7 @@ def _tidy(rows: list[Row]) -> list[Row]:
     cleaned = [[type(cell)(clean_line(cell)) for cell in row.cells] for row in rows]
     used = sorted({i for cells in cleaned for i, cell in enumerate(cells) if cell and not isinstance(cell, Spanned)})
     return [
-        Row([cells[i] if i < len(cells) else "" for i in used], row.page, row.number, row.is_header)
+        row.with_cells([cells[i] if i < len(cells) else "" for i in used])
         for row, cells in zip(rows, cleaned, strict=True)
     ]
 
@@ -88,6 +90,10 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
     if used <= 2 and not any(row.is_header for row in header):
         # Two columns are as often properties and values, whose first row labels nothing.
         header_line, labels = CELL_SEPARATOR.join(filter(None, labels)), []
+    if not header and table_shapes.is_scale(rows[0], rows[1:]):
+        header_line, rows = _plain(rows[0]), rows[1:]  # not labels: it may yet be a cheap product
+    table_shapes.carry_names_down(rows)
+    is_category = table_shapes.category_test(rows, used)
     repeats = {tuple(row.cells) for row in header}
     sections = [Section(titles=titles, header_line=header_line)]
     categories: list[str] = []
@@ -95,7 +101,7 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
     for row in rows:
         if tuple(row.cells) in repeats:
             continue
-        if is_banner(row) and len(_plain(row)) <= 120 and (used > 2 or any(type(c) is Spanned for c in row.cells)):
+        if is_category(row):
             banners.append(row)
             continue
         if banners:
@@ -105,7 +111,7 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
             categories = categories[: -len(banners)] + [_plain(banner) for banner in banners]
             sections.append(Section(titles=titles + categories, header_line=header_line))
             banners = []
-        sections[-1].lines.append(Line(_labelled(row, labels), row.page, row.number))
+        sections[-1].lines.append(Line(_labelled(row, labels), row.page, row.number, row.figure))
     sections.append(_note(banners))
     return (
         [section for section in sections if section.lines]

@@ -21,6 +21,7 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     uncomputed: list[str] = field(default_factory=list)  # formulas saved without a value
     errors: list[str] = field(default_factory=list)
+    figures: dict[int, str] = field(default_factory=dict)  # by row
 
     def row_text(self, row: int) -> str:
         cells = {} if row in self.hidden_rows else self.cells.get(row, {})
@@ -45,7 +46,7 @@ def add_sheet(sheet: Sheet, reading: Reading) -> None:
     for previous, number in zip([numbers[0], *numbers], numbers, strict=False):
         if number > previous + 1 and number - 1 not in sheet.hidden_rows:
             rows.append(Row([]))
-        rows.append(Row(grid[number], number=number + 1))
+        rows.append(Row(grid[number], number=number + 1, figure=sheet.figures.get(number)))
     reading.blocks += [Heading(sheet.name, 1), Table(rows)]
 
 

@@ -1,10 +1,12 @@
 """PowerPoint. A slide is a page, and its title is the heading."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from rag.readers import limits
 from rag.readers.blocks import Block, Figure, Heading, Paragraph, Reading, Row, Spanned, Table, listed
 from rag.readers.captions import caption_kind
+from rag.readers.office import cards
 from rag.readers.office.drawing import EMU_PER_INCH, drawn_figure, graphic_blocks, is_small, picture_figure, shape_text
 from rag.readers.office.sketch import outline
 from rag.readers.package import Element, Package, Part, attribute, find, is_on, tag, value_at
@@ -80,11 +82,27 @@ def _slide(slide: Part, number: int, reading: Reading) -> list[Block]:
     is_diagram = caption_kind(title) == "figure" or sum(1 for shape in drawn for _ in shape.iter("{*}cxnSp")) > 1
     if is_diagram and drawn and (figure := drawn_figure(_with_labels(drawn, shapes), slide, reading, number)):
         figures.append(figure)
-    for shape in sorted(shapes, key=_position):
-        blocks += _blocks(shape, slide, number, reading)
+    blocks += _in_order(shapes, slide, number, reading, with_grids=not is_diagram)
     for notes in slide.related("notesSlide"):
         figures += [Paragraph(shape_text(shape), number) for shape in notes.xml.iter("{*}sp") if _role(shape) == "body"]
     return blocks + figures
+
+
+def _in_order(shapes: list[Element], slide: Part, number: int, reading: Reading, with_grids: bool) -> list[Block]:
+    shapes = sorted(shapes, key=_position)
+    bands = [list(band) for _, band in groupby(shapes, key=lambda shape: _position(shape)[0])]
+    grids = {grid[0][0]: grid for grid in cards.grids(bands)} if with_grids else {}
+    in_grids = {shape for grid in grids.values() for row in grid for shape in row}
+    blocks: list[Block] = []
+    for shape in shapes:
+        if shape in grids:
+            blocks.append(Table([Row(list(map(shape_text, row)), number) for row in grids[shape]]))
+        elif shape not in in_grids:
+            found = _blocks(shape, slide, number, reading)
+            if tag(shape) == "pic" and found and isinstance(found[0], Figure):
+                found[0].nearby = cards.label_of(shape, shapes)
+            blocks += found
+    return blocks
 
 
 def _captioned_by(caption: Element, shapes: list[Element]) -> list[Element]:

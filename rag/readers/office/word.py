@@ -8,9 +8,10 @@ from rag.readers.cleaning import superscript
 from rag.readers.office.drawing import drawn_figure, graphic_blocks, is_small, picture_figure
 from rag.readers.office.word_styles import Styles, is_set
 from rag.readers.package import Element, Package, Part, attribute, find, tag, value_at
+from rag.readers.typed_tables import with_typed_tables
 
 _NOT_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "instrText", "delText"}
-_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _DRAWINGS = ("drawing", "pict", "object")
 _BOLD_HEADING_LEVEL = 20  # below every styled heading
 
@@ -25,7 +26,7 @@ def read(reading: Reading) -> None:
         for part in margins
         for block in _Walker(part, styles, reading, with_figures=False).blocks(part.xml)
     )
-    reading.blocks += _Walker(document, styles, reading).blocks(find(document.xml, "body"))
+    reading.blocks += with_typed_tables(_Walker(document, styles, reading).blocks(find(document.xml, "body")))
     # Letterheads hold addresses and phones. They belong to no section.
     if letterhead := [line for line in dict.fromkeys(margin_lines) if sum(map(str.isalnum, line)) > 8]:
         reading.blocks += [Heading("", 0), Paragraph("\n".join(letterhead))]
@@ -74,8 +75,8 @@ class _Walker:
         level = self.styles.heading_level(paragraph)
         if level is None and _looks_like_heading(text, bool(label), runs) and label != "• ":
             level = _BOLD_HEADING_LEVEL
-        if caption_kind(label + text) or self.styles.name(paragraph) == "caption":
-            return [*attached, Paragraph(label + text, is_caption=True)]
+        if caption_kind(label + text.replace("\t", " ")) or self.styles.name(paragraph) == "caption":
+            return [*attached, Paragraph(label + text.replace("\t", " "), is_caption=True)]
         is_heading = level is not None and not in_cell and len(text) < 200
         return [Heading(label + text, level or 0) if is_heading else Paragraph(label + text), *attached]
 
@@ -123,6 +124,7 @@ class _Walker:
             rows.append(Row(cells, is_header=is_set(find(element, "trPr"), "tblHeader")))
             for figure in (block for _, blocks in row for block in blocks if isinstance(block, Figure)):
                 figure.nearby = " ".join(dict.fromkeys(cells))
+                rows[-1].figure = rows[-1].figure or figure.file
                 figures.append(figure)
         return [Table(rows), *figures]
 
@@ -152,7 +154,10 @@ def _beside_caption(paragraph: Element) -> bool:
     for neighbours in (iter([paragraph]), paragraph.itersiblings(), paragraph.itersiblings(preceding=True)):
         for neighbour, _ in zip(neighbours, range(15), strict=False):
             if text := "".join(map(_run_text, _children(neighbour, "r"))).strip():
-                if caption_kind(text) == "figure" or "caption" in (value_at(neighbour, "pPr/pStyle") or "").lower():
+                if (
+                    caption_kind(text.replace("\t", " ")) == "figure"
+                    or "caption" in (value_at(neighbour, "pPr/pStyle") or "").lower()
+                ):
                     return True
                 break
     return False

@@ -8,7 +8,7 @@ from lxml import etree
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 
-from rag.readers.blocks import Paragraph, Reading
+from rag.readers.blocks import Block, Paragraph, Reading
 from rag.readers.office.drawing import picture_figure, shape_text
 from rag.readers.office.number_formats import LOCALE_FORMATS, show_number
 from rag.readers.office.sheets import Sheet, add_sheet, column_name, report_hidden_sheet
@@ -42,9 +42,9 @@ def read(reading: Reading) -> None:
             reading.warn(f"The sheet “{name}” is missing from the file, which is damaged.")
         else:
             sheet = _SheetReader(name, workbook, reading).read(part)
+            drawn = [block for drawing in part.related("drawing") for block in _drawn(drawing, sheet, reading)]
             add_sheet(sheet, reading)
-            for drawing in part.related("drawing"):
-                _add_drawing(drawing, sheet, reading)
+            reading.blocks += drawn
 
 
 def _stream(part: Part, *tags: str) -> Iterator[Element]:
@@ -158,7 +158,7 @@ class _SheetReader:
                     self.sheet.uncomputed.append(f"{column_name(column)}{row + 1}")
 
 
-def _add_drawing(drawing: Part, sheet: Sheet, reading: Reading) -> None:
+def _drawn(drawing: Part, sheet: Sheet, reading: Reading) -> Iterator[Block]:
     """A product's photo is known by the row that it stands in. A picture above the table is the firm's logo."""
     first_row = min((row for row, cells in sheet.cells.items() if len(cells) > 1), default=0)
     for anchor in drawing.xml:
@@ -166,8 +166,9 @@ def _add_drawing(drawing: Part, sheet: Sheet, reading: Reading) -> None:
         column = int(anchor.findtext("{*}from/{*}col") or 0)
         if row in sheet.hidden_rows or column in sheet.hidden_columns:
             continue
-        reading.blocks += [Paragraph(shape_text(shape)) for shape in anchor.iter("{*}sp")]
+        yield from (Paragraph(shape_text(shape)) for shape in anchor.iter("{*}sp"))
         for picture in anchor.iter("{*}pic") if row >= first_row else []:
             if figure := picture_figure(picture, drawing, reading):
                 figure.nearby = sheet.row_text(row)
-                reading.blocks.append(figure)
+                sheet.figures.setdefault(row, figure.file)
+                yield figure
