@@ -42,6 +42,7 @@ _RUSSIAN_SHORT_WORDS = {
     "все",
 }
 _CYRILLIC = re.compile("[а-яА-ЯёЁ]")
+_ODD_CASE = re.compile(r"[А-Я]?[а-я]+[ВНКМТ][а-яВНКМТ]*[.,;:]?")  # small letters that look like Latin capitals
 
 
 @dataclass
@@ -116,6 +117,8 @@ def _restore_cyrillic(line: list[OcrWord]) -> None:
             twin = word.text.translate(_LATIN_TWINS)
             if twin != word.text and twin.lower().strip(".,;:") in _RUSSIAN_SHORT_WORDS:
                 word.text = twin if word is line[0] or len(twin) == 1 else twin.lower()
+            elif twin != word.text and word.text.isascii() and _ODD_CASE.fullmatch(twin):
+                word.text = twin[0] + twin[1:].lower()
 
 
 def is_legible(word: OcrWord) -> bool:

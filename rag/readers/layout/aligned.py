@@ -43,7 +43,8 @@ def _run_from(lines: list[Line], start: int) -> list[Line]:
     run, widest, loose = [lines[start]], lines[start], 0
     for line in lines[start + 1 :]:
         above = run[-1][0]
-        if line[0].block or line[0].top - above.bottom > 2.6 * above.size or caption_kind(line[0].text):
+        reach = 12 if _is_like(line, run[-1]) else 2.6  # a photo makes its row tall
+        if line[0].block or line[0].top - above.bottom > reach * above.size or caption_kind(line[0].text):
             break
         if _has_cells(line):
             if not _lines_up(line, widest) or (loose and len(line) != len(widest) and line[0].bold):
@@ -57,6 +58,11 @@ def _run_from(lines: list[Line], start: int) -> list[Line]:
     while loose and not _wraps(run[-1], run[-2], run):
         run, loose = run[:-1], loose - 1
     return run
+
+
+def _is_like(line: Line, above: Line) -> bool:
+    """Plainly one more row: each cell stands under one cell, and one of them is a number."""
+    return len(line) > 2 and all(_covered(s, above) == 1 for s in line) and any(is_number(s.text) for s in line[1:])
 
 
 def _covered(span: Span, line: Line) -> int:
@@ -74,8 +80,9 @@ def _wraps(line: Line, above: Line, run: list[Line]) -> bool:
     """Whether a line after the last full row is the rest of one of its cells."""
     last_full = next(candidate for candidate in reversed(run) if len(candidate) > 1)
     is_close = line[0].top - above[0].bottom < 0.45 * line[0].size
+    is_small = line[0].size < 0.9 * last_full[0].size  # a dish's description
     is_indented = line[0].x0 > last_full[0].x1
-    return is_close and _covered(line[0], last_full) <= 1 and (is_indented or line[0].text[:1].islower())
+    return is_close and _covered(line[0], last_full) <= 1 and (is_indented or is_small or line[0].text[:1].islower())
 
 
 def _columns(run: list[Line]) -> list[Column]:
@@ -140,12 +147,12 @@ def _rows(run: list[Line], page: int | None) -> list[Row] | None:
     # Each line that has its first cell and most others needs a row, so at least that many of the steps divide rows.
     certain = sum(bool(cells[0]) and sum(map(bool, cells)) > max(1, len(cells) / 2) for cells in grid)
     row_step = sorted(steps, reverse=True)[max(certain - 2, 0)]
-    rows = [Row(grid[0], page)]
+    rows = [Row(grid[0], page, top=run[0][0].top)]
     for cells, step, line in zip(grid[1:], steps, run[1:], strict=True):
         if _continues(cells, rows[-1].cells, step, row_step, line[0].size):
             rows[-1].cells = _merge(rows[-1].cells, cells)
         else:
-            rows.append(Row(cells, page))
+            rows.append(Row(cells, page, top=line[0].top))
     return rows
 
 

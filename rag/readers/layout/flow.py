@@ -149,6 +149,6 @@ def _resolve_hyphens(blocks: list[Block]) -> None:
         if isinstance(block, Figure | Table):
             block.caption = hyphens.resolve(block.caption)
         if isinstance(block, Figure):
-            block.nearby = hyphens.resolve(block.nearby)
+            block.nearby, block.label = hyphens.resolve(block.nearby), hyphens.resolve(block.label)
         if not isinstance(block, Table) and block.text:
             block.text = hyphens.resolve(block.text)

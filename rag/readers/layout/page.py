@@ -7,6 +7,7 @@ from statistics import median
 from rag.readers.captions import caption_kind
 from rag.readers.layout import aligned
 from rag.readers.layout.geometry import LINE_END_HYPHEN, Piece, Span, edges, into_lines
+from rag.readers.table_headers import is_number
 
 _DEEPEST_SPLIT = 12
 
@@ -46,7 +47,7 @@ def _regions(spans: list[Span], depth: int) -> list[list[Span]]:
 
 def _find_columns(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
     """The largest stretch of the page that an empty vertical strip divides into two columns of text."""
-    if sum(map(_is_prose, spans)) < 2:
+    if sum(map(_is_prose, spans)) < 2 and sum(map(_is_price, spans)) < 4:
         return None
     margin = min(span.x0 for span in spans)
     starts = Counter(int(span.x0 // 3) * 3 for span in spans if span.x0 > margin + 60)
@@ -55,8 +56,9 @@ def _find_columns(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
     for gutter in sorted(x - 1 for x, _ in starts.most_common(8)):
         for band in _bands(downward, gutter):
             left, right = [span for span in band if span.x1 <= gutter], [span for span in band if span.x1 > gutter]
-            size = sum(map(_is_prose, band))
-            if size > best_size and left and right and _are_columns(left, right):
+            are_lists = _are_price_lists(left, right)
+            size = len(band) if are_lists else sum(map(_is_prose, band))
+            if size > best_size and left and right and (are_lists or _are_columns(left, right)):
                 best, best_size = (left, right), size
     return best
 
@@ -81,6 +83,24 @@ def _bands(downward: list[Span], gutter: float) -> list[list[Span]]:
 
 def _is_prose(span: Span) -> bool:
     return len(span.words) >= 4 or (len(span.words) > 1 and span.width > 11 * span.size)
+
+
+def _is_price(span: Span) -> bool:
+    return 0 < len(span.words) < 4 and is_number(span.text)
+
+
+def _are_price_lists(left: list[Span], right: list[Span]) -> bool:
+    """A menu in two columns: one is drawn after the other, each a name and its price at a time."""
+    if not (left and right) or max(span.order for span in left) > min(span.order for span in right):
+        return False
+    return min(left[-1].bottom, right[-1].bottom) > max(left[0].top, right[0].top) and all(
+        sum(
+            _is_price(b) and not _is_price(a) and a.x1 < b.x0 and a.y_gap(b) < 0
+            for a, b in pairwise(sorted(side, key=lambda span: span.order))
+        )
+        > 1
+        for side in (left, right)
+    )
 
 
 def _flow(spans: list[Span]) -> float:

@@ -16,6 +16,7 @@ def take_tables(spans: list[Span], rules: list[Box], page: int | None) -> list[S
     for grid in clusters(rules, TOLERANCE):
         outline = Box(*edges(grid))
         inside = [span for span in spans if not span.block and outline.holds(span)] if len(grid) > 3 else []
+        inside = _without_watermark(inside)
         # Two labels are a row only under one rule; otherwise they are a diagram's boxes.
         is_boxed = any(rule.width > 0.95 * outline.width for rule in grid)
         if len(inside) >= (2 if is_boxed else 3) and (rows := _read_grid(grid, outline, inside, page)):
@@ -23,6 +24,12 @@ def take_tables(spans: list[Span], rules: list[Box], page: int | None) -> list[S
             spans = [span for span in spans if id(span) not in taken]
             spans.append(Span(*edges([outline]), order=inside[0].order, block=Table(rows)))
     return spans
+
+
+def _without_watermark(spans: list[Span]) -> list[Span]:
+    """Turned text may be a header. If it is much larger than the cells' text, it is a stamp across them."""
+    largest = max((span.size for span in spans if not span.floats), default=0)
+    return [span for span in spans if not (span.floats and span.size > 1.8 * largest > 0)]
 
 
 def _positions(values: list[float]) -> list[float]:

@@ -8,11 +8,12 @@ import pypdfium2.raw as raw
 from rag.readers import limits, ocr
 from rag.readers.blocks import Figure, ReadError, Reading, listed
 from rag.readers.captions import caption_kind
-from rag.readers.layout import flow, ruled
+from rag.readers.layout import flow, labels, ruled
 from rag.readers.layout.geometry import Span
 from rag.readers.layout.page import arrange
 from rag.readers.pdf.graphics import read_graphics
 from rag.readers.pdf.regions import FigureCutter, render
+from rag.readers.pdf.strikes import mark_struck_words
 from rag.readers.pdf.text import Frame, PageText, is_garbled
 from rag.readers.scans import read_scan
 
@@ -87,6 +88,7 @@ class _PageReader:
         spans = [] if garbled else text.spans()
         text.close()
         graphics = read_graphics(page, frame)
+        mark_struck_words(spans, graphics.rules)
         cutter = FigureCutter(page, frame, number, self.reading, self.seen_pictures)
         cover = sum(picture.area for picture in graphics.pictures) / max(frame.width * frame.height, 1)
         if garbled or _looks_scanned(spans, cover, len(graphics.shapes), frame):
@@ -101,6 +103,7 @@ class _PageReader:
                 graphics.pictures = []
         spans = ruled.take_tables(flow.without_page_number(spans, frame.height, number), graphics.rules, number)
         pieces = arrange(cutter.take_figures(spans, graphics), number)
+        labels.link_rows(pieces)
         return flow.Page(number, frame.height, cutter.add_table_pictures(pieces))
 
     def _scan(self, page: pdfium.PdfPage, frame: Frame, number: int, typed: list[Span]) -> flow.Page | None:

@@ -10,6 +10,7 @@ from rag.readers.blocks import Figure, Reading, Table
 from rag.readers.captions import caption_kind
 from rag.readers.figures import LONGEST_SIDE, SMALL_INCHES, make_figure
 from rag.readers.layout.geometry import Box, Piece, Span, clusters, edges, text_of
+from rag.readers.layout.labels import label_of
 from rag.readers.pdf.graphics import THIN, Graphics, Picture
 from rag.readers.pdf.text import Frame
 
@@ -50,11 +51,15 @@ class FigureCutter:
                 spans = [span for span in spans if id(span) not in taken] + [Span(*edges([region]), block=figure)]
                 parts = [part for part in parts if not region.holds(part)]
                 pictures = [picture for picture in pictures if not region.holds(picture)]
-        for tiles in clusters(pictures, 0.5):
-            region = Box(*edges(tiles))
-            if figure := self._bare_picture(region, tiles, spans):
-                spans = [*spans, Span(*edges([region]), block=figure, floats=True)]
-        return spans
+        bare = [
+            Span(*edges(tiles), block=figure, floats=True)
+            for tiles in clusters(pictures, 0.5)
+            if (figure := self._bare_picture(Box(*edges(tiles)), tiles, spans))
+        ]
+        for photo in bare:
+            if isinstance(photo.block, Figure):
+                photo.block.label = label_of(photo, [*bare], spans)
+        return spans + bare
 
     def read_pictures(self, graphics: Graphics) -> list[Piece]:
         """The pictures of a page whose words OCR has read already."""

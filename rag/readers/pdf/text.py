@@ -11,10 +11,11 @@ import pypdfium2.raw as raw
 
 from rag.readers.cleaning import superscript
 from rag.readers.layout.geometry import CELL_GAP, Box, Span, Word, rejoin_justified
+from rag.readers.pdf.spacing import JOINED, mend
 
 # PDFium puts U+FFFE or U+0002 in place of a hyphen that ends a line, and no line break after it.
 _LINE = re.compile(r"[^\r\n\ufffe\x02]+[\ufffe\x02]?")
-_WORD = re.compile(r"[^\s\0]+")
+_WORD = re.compile(rf"[^\s\0{JOINED}][^\s\0]*")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 _SYMBOL_BULLET = re.compile("[\uf000-\uf8ff]")
 
@@ -58,6 +59,7 @@ class PageText:
             page, turns.most_common(1)[0][0] if len(self.text) > 20 and turns else page.get_rotation() // 90
         )
         page.set_rotation(self.frame.turns * 90)  # in memory only, so that renderings match the frame
+        self.text = mend(self.text, self._character_box)
 
     def _characters(self) -> str:
         """One character for each of PDFium's indexes."""
@@ -130,7 +132,7 @@ class PageText:
                 x0, level, height, x1, last_level = a.x0, a.bottom, a.height, b.x1, b.bottom
             is_even = abs(level - last_level) < 0.2 * height and 0 <= x1 - x0 < (0.8 * (after - first) + 0.3) * height
             if is_even or self._is_turned(first):
-                yield first, after, level, Word(match[0], x0, x1)
+                yield first, after, level, Word(match[0].replace(JOINED, ""), x0, x1)
             else:
                 yield from self._uneven_word(first, after)
 
@@ -140,6 +142,8 @@ class PageText:
         head = previous = self._character_box(first)
         for index in range(first, after):
             box, character = self._character_box(index), self.text[index]
+            if character == JOINED:
+                continue
             if (
                 box.area
                 and (box.x_gap(previous) > 0.7 * head.height or box.y_gap(previous) > -0.1 * head.height)
