@@ -48,7 +48,7 @@ class WordMatches:
 
 
 def match_words(scope: Scope, query: SearchQuery) -> WordMatches:
-    scored = {*query.terms, *(code.term for code in query.codes)}
+    scored = {*query.terms, *query.implied_terms, *(code.term for code in query.codes)}
     wanted = {*scored, *(code.family for code in query.codes if code.family)}
     rows = run_sql(POSTINGS, {**scope.lookup, "terms": sorted(wanted)})
     row_count, word_count = next(row[2:] for row in rows if row[0] is None)

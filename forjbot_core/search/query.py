@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, get_embedder
 from forjbot_core.search.codes import Code, find_codes
 from forjbot_core.search.courtesy import FILLERS, without_courtesy
+from forjbot_core.search.implied import implied_words
 from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.text import fold, words
 from forjbot_core.text import storable
@@ -71,6 +72,11 @@ class SearchQuery:
     @cached_property
     def terms(self) -> Counter[str]:
         return _content_terms(self.subject)
+
+    @cached_property
+    def implied_terms(self) -> set[str]:
+        """They help to rank, and play no part in whether a row is relevant."""
+        return set(_content_terms(" ".join(implied_words(self.subject))))
 
     @cached_property
     def question_terms(self) -> Counter[str]:

@@ -59,3 +59,16 @@ def test_a_contact_left_by_itself_gets_thanks(shop, ask):
     assert "контакт сохранён" in ask("мой телефон +7 900 000-00-00")["reply"]
     assert not Turn.objects.get().unanswered
     assert "наличными курьеру" in ask("Как оплатить заказ? Мой телефон +7 900 000-00-00")["reply"]
+
+
+@pytest.mark.parametrize(
+    ("question", "price", "warranty"),
+    [
+        ("сколько стоит ab1234?", "Артикул: AB-1234, насос садовый, цена: 4500", "Гарантия на AB-1234 два года"),
+        ("how much is the ab1234?", "Code: AB-1234, garden pump, price: 4500", "AB-1234 warranty: two years"),
+        ("quanto custa a ab1234?", "Código: AB-1234, bomba de jardim, preço: 4500", "AB-1234: garantia de um ano"),
+    ],
+)
+def test_asking_what_it_costs_finds_the_price(bot, ask, question, price, warranty):
+    give_documents(bot, prices=price, warranty=warranty)
+    assert "4500" in ask(question)["reply"]
