@@ -19,7 +19,7 @@ def main() -> None:
     questions = read_questions(arguments.folder)
     corpus = SyntheticCorpus(read_passages(arguments.folder), questions, arguments.dimensions)
     home = start_installation("none", arguments.home)
-    os.environ["LANCE_LOG"] = "error"  # or LanceDB's time would include writing two warnings a search
+    os.environ["LANCEDB_LOG"] = "error"  # or its time would include writing two warnings a search
     from benchmarks.scale_timing import compare  # it imports models, so Django must be running
 
     compare(corpus, [question.text for question in questions], arguments.chunks, home)

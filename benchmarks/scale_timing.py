@@ -15,10 +15,10 @@ from lancedb.index import FTS, IvfPq
 from benchmarks.harness import milliseconds, percentile, print_table
 from benchmarks.synthetic_corpus import SyntheticCorpus
 from forjbot_core.models import BotConfig
-from forjbot_core.search import SearchQuery, embed_missing, hybrid_search, index_rows
+from forjbot_core.search import SearchQuery, embed_missing, index_rows
 from forjbot_core.search.scope import run_sql
 from rag.models import Chunk, Document
-from rag.retrieve import search_documents, searchable_chunks
+from rag.retrieve import search_documents
 
 LIMIT = 10
 SMALL_BOT = 300
@@ -52,7 +52,7 @@ def compare(corpus: SyntheticCorpus, questions: Sequence[str], size: int, home: 
 
     def agreement(bot: BotConfig, question: str) -> float:
         query = SearchQuery.build(question, embedder=ready)
-        exact = hybrid_search(searchable_chunks(bot), bot.pk, query, limit=LIMIT, exhaustive=True).hits
+        exact = search_documents(bot, query, limit=LIMIT, exhaustive=True).hits
         return len({hit.row.pk for hit in exact} & set(ours(bot, question))) / len(exact)
 
     bots = {f"ForjBot, {count:,} chunks": build_bot(corpus, count) for count in (SMALL_BOT, size // 10, size)}

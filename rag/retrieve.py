@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.urls import reverse
 
 from forjbot_core.models import BotConfig
@@ -15,13 +16,20 @@ from rag.models import Chunk, DocumentImage
 _LARGEST_ID = 2**63 - 1
 
 
-def searchable_chunks(bot: BotConfig) -> QuerySet[Chunk]:
-    return Chunk.objects.filter(bot=bot, document__enabled=True).select_related("document", "image")
+@lru_cache(maxsize=256)
+def _searchable_chunks(bot_id: int) -> QuerySet[Chunk]:
+    """Kept so that search compiles it once. It must never be evaluated, or it would keep its rows."""
+    return Chunk.objects.filter(bot=bot_id, document__enabled=True).select_related("document")
 
 
-def search_documents(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchResult[Chunk]:
+def search_documents(
+    bot: BotConfig, query: SearchQuery, *, limit: int, exhaustive: bool = False
+) -> SearchResult[Chunk]:
     with _one_snapshot():
-        return hybrid_search(searchable_chunks(bot), bot.pk, query, limit=limit, fusion=bot.fusion)
+        chunks = _searchable_chunks(bot.pk)
+        found = hybrid_search(chunks, bot.pk, query, limit=limit, fusion=bot.fusion, exhaustive=exhaustive)
+        prefetch_related_objects([hit.row for hit in found.hits if hit.row.image_id], "image")
+    return found
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.db import connection
@@ -12,7 +13,7 @@ from forjbot_core.search.bm25 import Ids, Scores, WordMatches
 from forjbot_core.search.query import QueryVector
 from forjbot_core.search.scope import Scope, run_sql, scope_column
 
-SAMPLE_ROWS = 400
+SAMPLE_ROWS = 300
 MAX_EF_SEARCH = 1000
 WIDENING = 8
 
@@ -69,33 +70,51 @@ class Candidates:
 
 
 def find_candidates(
-    queryset: QuerySet[Any], scope: Scope, words: WordMatches, vector: QueryVector | None, count: int | None
+    queryset: QuerySet[Any],
+    scope: Scope,
+    words: WordMatches,
+    vector: QueryVector | None,
+    count: int | None,
+    *,
+    unchecked: bool = False,
 ) -> Candidates:
-    """All allowed rows of a small scope. Of a large one, those among the best `count` of either leg."""
+    """All allowed rows of a small scope. Of a large one, those among the best `count` of either leg.
+
+    With `unchecked`, the latter may include rows that the queryset hides.
+    """
     allowed = _AllowedRows(queryset, scope)
     if count and words.row_count > hnsw.EXACT_SCAN_ROWS and (not vector or hnsw.has_hnsw(scope, vector.model)):
         for width in (count, count * WIDENING):
             by_words = _best(words.ids, words.scores, width)
             cosines = _read_cosines(NEAREST_VECTORS, scope, vector, by_words, width)
-            by_vector = _best(cosines.ids, cosines.values, width)
-            ids = allowed.among(np.union1d(by_words, cosines.ids))
+            ids = np.union1d(by_words, cosines.ids)
+            if unchecked:
+                return Candidates(ids, cosines, exhaustive=False)
+            ids, by_vector = allowed.among(ids), _best(cosines.ids, cosines.values, width)
             # The queryset may hide most of a leg's best rows, as when a large document is switched off.
             if all(len(leg) < width or np.isin(leg, ids).sum() >= count / 2 for leg in (by_words, by_vector)):
                 return Candidates(ids, cosines, exhaustive=False)
     return Candidates(allowed.all(), read_cosines(scope, vector), exhaustive=True)
 
 
+# Compiling a queryset takes longer than running it, so a caller gains by passing the same object again.
+_compiled: "WeakKeyDictionary[QuerySet[Any], tuple[str, Any]]" = WeakKeyDictionary()
+
+
 class _AllowedRows:
     def __init__(self, queryset: QuerySet[Any], scope: Scope) -> None:
-        keys = queryset.filter(**{scope_column(queryset.model): scope.id}).order_by().values("pk")
-        sql, self.params = keys.query.get_compiler(connection=connection).as_sql()
-        self.sql = f"SELECT string_agg(int8send(id), '') FROM ({sql}) allowed(id)"
+        if (compiled := _compiled.get(queryset)) is None:
+            keys = queryset.order_by().values_list("pk", scope_column(queryset.model))
+            compiled = _compiled[queryset] = keys.query.get_compiler(connection=connection).as_sql()
+        sql, params = compiled
+        self.params = [*params, scope.id]
+        self.sql = f"SELECT string_agg(int8send(id), '') FROM ({sql}) allowed(id, scope_id) WHERE scope_id = %s"
 
     def all(self) -> Ids:
         return self._read(self.sql, self.params)
 
     def among(self, ids: Ids) -> Ids:
-        return self._read(f"{self.sql} WHERE id = ANY(%s::bigint[])", [*self.params, _array(ids)])
+        return self._read(f"{self.sql} AND id = ANY(%s::bigint[])", [*self.params, _array(ids)])
 
     @staticmethod
     def _read(sql: str, params: Any) -> Ids:

@@ -1,6 +1,7 @@
 """A large scope gets an HNSW index of its own, so that other tenants' vectors cost it neither time nor recall."""
 
 import hashlib
+import time
 
 from django.db import connection
 
@@ -14,6 +15,7 @@ MAX_DIMENSIONS = 4000
 SPACE = "(kind || ' ' || scope_id::text || ' ' || model)"
 
 PREFIX = "search_hnsw_"
+TRUST_SECONDS = 5
 
 LARGE_SCOPES = "SELECT kind, scope_id FROM search_segment GROUP BY kind, scope_id HAVING sum(row_count) > %s"
 INDEXES = """
@@ -21,15 +23,22 @@ SELECT relname, indisvalid FROM pg_index JOIN pg_class ON pg_class.oid = indexre
 WHERE indrelid = 'search_embedding'::regclass AND starts_with(relname, %s)
 """
 
+_trusted_until: dict[str, float] = {}
+
 
 def space(scope: Scope, model: str) -> str:
     return f"{scope.kind} {scope.id} {model}"
 
 
 def has_hnsw(scope: Scope, model: str) -> bool:
-    return bool(
-        run_sql("SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [_name(scope, model)])
-    )
+    """A yes is trusted for a while: if the index has gone, a search is slow but still right."""
+    name = _name(scope, model)
+    if time.monotonic() < _trusted_until.get(name, 0):
+        return True
+    if not run_sql("SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [name]):
+        return False
+    _trusted_until[name] = time.monotonic() + TRUST_SECONDS
+    return True
 
 
 def scopes_to_reindex(model: str) -> set[Scope]:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from django.db.models import Model, QuerySet
 
-from forjbot_core.search.bm25 import Ids
+from forjbot_core.search.bm25 import Ids, Scores
 from forjbot_core.search.confidence import judge, named_codes
 from forjbot_core.search.fusion import RRF_DEPTH, ranks, reciprocal_ranks, weighted_scores
 from forjbot_core.search.legs import CANDIDATES, LegScores, leg_scores
@@ -51,23 +51,17 @@ def hybrid_search(
     """The queryset's best rows within one scope. `exhaustive` compares every vector even in a large scope."""
     if fusion not in ("score", "rrf"):
         raise ValueError(f"Unknown fusion method {fusion!r}: use 'score' or 'rrf'")
-    legs = leg_scores(queryset, scope_id, query, candidates=None if exhaustive else max(CANDIDATES, 2 * limit))
-    if not len(legs.ids):
-        return SearchResult([], False, legs.legs, legs.degraded)
-    word_ranks = ranks(legs.word_scores, legs.word_scores > 0)
-    vector_ranks = ranks(legs.cosines, ~np.isnan(legs.cosines))
-    if fusion == "rrf":
-        for leg in (word_ranks, vector_ranks):
-            leg[leg > max(RRF_DEPTH, limit)] = 0
-        scores = reciprocal_ranks(word_ranks, vector_ranks)
-    else:
-        scores = weighted_scores(legs)
-    order = np.lexsort((-legs.word_scores, -scores))
-    order = _named_code_first(query, legs, order[(word_ranks + vector_ranks)[order] > 0])
-    if fusion == "score":
-        scores[order[:1]] = scores[order].max(initial=-np.inf)  # a row moved to the front keeps the list descending
-    best = order[: max(limit, JUDGED_ROWS)]
-    by_id = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
+    candidates = None if exhaustive else max(CANDIDATES, 2 * limit)
+    # A queryset seldom hides a winner, so it is asked about every candidate only after it has hidden one.
+    for unchecked in (True, False):
+        legs = leg_scores(queryset, scope_id, query, candidates=candidates, unchecked=unchecked)
+        if not len(legs.ids):
+            return SearchResult([], False, legs.legs, legs.degraded)
+        order, scores, word_ranks, vector_ranks = _rank(query, legs, fusion, limit)
+        best = order[: max(limit, JUDGED_ROWS)]
+        by_id = {row.pk: row for row in queryset.filter(pk__in=legs.ids[best].tolist()).order_by()}
+        if len(by_id) == len(best):
+            break
     best = best[[row_id in by_id for row_id in legs.ids[best].tolist()]]  # one may have been deleted a moment ago
     rows = [by_id[row_id] for row_id in legs.ids[best].tolist()]
     relevant = judge(query, legs, best, rows)
@@ -85,6 +79,23 @@ def hybrid_search(
         for at, row, matches in zip(best, rows, relevant, strict=True)
     ]
     return SearchResult(hits[: max(limit, 0)], any(relevant[:JUDGED_ROWS]), legs.legs, legs.degraded)
+
+
+def _rank(query: SearchQuery, legs: LegScores, fusion: str, limit: int) -> tuple[Ids, Scores, Ids, Ids]:
+    """The positions of the rows found, best first; then every row's score, word rank and vector rank."""
+    word_ranks = ranks(legs.word_scores, legs.word_scores > 0)
+    vector_ranks = ranks(legs.cosines, ~np.isnan(legs.cosines))
+    if fusion == "rrf":
+        for leg in (word_ranks, vector_ranks):
+            leg[leg > max(RRF_DEPTH, limit)] = 0
+        scores = reciprocal_ranks(word_ranks, vector_ranks)
+    else:
+        scores = weighted_scores(legs)
+    order = np.lexsort((-legs.word_scores, -scores))
+    order = _named_code_first(query, legs, order[(word_ranks + vector_ranks)[order] > 0])
+    if fusion == "score":
+        scores[order[:1]] = scores[order].max(initial=-np.inf)  # a row moved to the front keeps the list descending
+    return order, scores, word_ranks, vector_ranks
 
 
 def _named_code_first(query: SearchQuery, legs: LegScores, order: Ids) -> Ids:

@@ -13,7 +13,7 @@ from forjbot_core.search.candidates import NO_COSINES, Candidates, find_candidat
 from forjbot_core.search.query import SearchQuery
 from forjbot_core.search.scope import Scope
 
-CANDIDATES = 100
+CANDIDATES = 70
 # Two rows always lie one deviation from their mean, however close they are. So the spread of cosines is mixed with
 # the usual one, a share of the model's scale, as if a few more rows had shown it.
 USUAL_SPREAD = 0.15
@@ -47,7 +47,12 @@ class LegScores:
 
 
 def leg_scores(
-    queryset: QuerySet[Any], scope_id: int, query: SearchQuery, *, candidates: int | None = CANDIDATES
+    queryset: QuerySet[Any],
+    scope_id: int,
+    query: SearchQuery,
+    *,
+    candidates: int | None = CANDIDATES,
+    unchecked: bool = False,
 ) -> LegScores:
     """Scores the queryset's rows. In a large scope each leg proposes `candidates` rows; None scores them all."""
     scope = Scope.of(queryset.model, scope_id)
@@ -58,7 +63,7 @@ def leg_scores(
         degraded = query.degraded
         if query.vector or len(matches.ids):
             try:
-                found = find_candidates(queryset, scope, matches, query.vector, candidates)
+                found = find_candidates(queryset, scope, matches, query.vector, candidates, unchecked=unchecked)
             except EmptyResultSet:
                 degraded = []
     word_scores = align(found.ids, matches.ids, matches.scores, 0.0)

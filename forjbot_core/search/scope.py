@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import psycopg
 from django.apps import apps
 from django.db import connection
 
@@ -39,3 +40,12 @@ def run_sql(sql: str, params: Any = None) -> list[Any]:
         while cursor.nextset():
             pass
         return cursor.fetchall() if cursor.description else []
+
+
+def read_binary(sql: str, params: Any) -> list[Any]:
+    """One statement whose result is large: in the usual text format, bytes travel as hex."""
+    with connection.cursor() as cursor:
+        cursor.cursor = psycopg.Cursor(connection.connection)
+        cursor.cursor.format = psycopg.pq.Format.BINARY
+        cursor.execute(sql, params)
+        return cursor.fetchall()
