@@ -38,7 +38,7 @@ class ProviderForm(SecretKeepingForm):
         used_by: Any = self.fields["used_by"]
         used_by.queryset = self.bots
         # A first model is nearly always meant for the bots that have none.
-        used_by.initial = self.bots.filter(provider=self.instance if self.instance.pk else None)
+        used_by.initial = self.bots.filter(provider=self.instance.pk)
 
     def clean(self) -> dict[str, Any]:
         saved: Any = self.instance

@@ -89,7 +89,7 @@ def _sum_by_id(ids: list[Ids], scores: list[Scores]) -> tuple[Ids, Scores]:
     first, last = min(part.min() for part in ids), max(part.max() for part in ids)
     if last - first > _SLOTS_A_POSTING * sum(map(len, ids)):
         distinct, places = np.unique(np.concatenate(ids), return_inverse=True)
-        return distinct, np.bincount(places, np.concatenate(scores))
+        return distinct, np.bincount(places, np.concatenate(scores)).astype(np.float64, copy=False)
     totals = np.zeros(last - first + 1)
     for part, values in zip(ids, scores, strict=True):
         np.add.at(totals, part - first, values)

@@ -103,7 +103,7 @@ def _awaiting(user: Any, bots: list[BotConfig]) -> list[dict[str, Any]]:
     queues: list[tuple[str, tuple[str, str], QuerySet]] = [
         (_("Chats with an operator"), list_page("handoff.handoff"), Handoff.objects.filter(closed_at=None)),
         (_("New leads"), list_page("crm.lead"), Lead.objects.filter(stage=Lead.Stage.NEW)),
-        (_("Unanswered questions"), list_page("gaps.gap"), Gap.objects.described().filter(state=GapState.OPEN)),
+        (_("Unanswered questions"), list_page("gaps.gap"), Gap.objects.described().in_state(GapState.OPEN)),
         (_("Unread documents"), list_page("rag.document"), Document.objects.filter(status=Document.Status.FAILED)),
         (_("Undelivered messages"), list_page("channels.outgoing"), troubled()),
     ]
