@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,7 +19,7 @@ from django.apps import apps
 from django.db import Error, connection
 
 from benchmarks.harness import SMALL_EMBEDDER, print_table
-from benchmarks.installation import Installation, wait_until
+from benchmarks.installation import Installation, is_running, wait_until
 from forjbot_site.bootstrap import load_django
 from tests.support.fake_llm import FakeLLM, Scripted, failure
 from tests.support.fake_telegram import TOKEN, FakeTelegram, message_update
@@ -72,12 +73,13 @@ class Drill:
 
     def fill_disk(self) -> None:
         """A file size limit of 0 fails every write to a file, the database's log included."""
-        for limit, seconds in ((0, FAULT_SECONDS), (psutil.RLIM_INFINITY, 1)):
-            deadline = time.monotonic() + seconds
+        for limit, seconds in (("0", FAULT_SECONDS), ("unlimited", 1)):
+            deadline, done = time.monotonic() + seconds, set()
             while time.monotonic() < deadline:  # again and again, as new processes inherit the old limit
                 for process in self.everything():
-                    with contextlib.suppress(psutil.NoSuchProcess):
-                        process.rlimit(psutil.RLIMIT_FSIZE, (limit, psutil.RLIM_INFINITY))
+                    if process not in done:
+                        _limit_file_size(process, limit)
+                        done.add(process)
                 time.sleep(0.1)
 
     def write_as(self, person: int, count: int) -> None:
@@ -121,6 +123,15 @@ class Drill:
             counts["out of order"] += stored != written or _without_repeats(received) != _without_repeats(replies)
             counts["replies sent twice"] += len(received) - len(replies)
         return counts
+
+
+def _limit_file_size(process: psutil.Process, limit: str) -> None:
+    """As the process's own account: under root, PostgreSQL has another."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        command = ["prlimit", f"--pid={process.pid}", f"--fsize={limit}:"]
+        result = subprocess.run(command, user=process.uids().real, group=process.gids().real, capture_output=True)
+        if result.returncode and is_running(process):
+            raise RuntimeError(result.stderr.decode())
 
 
 def _without_repeats(texts: list[str]) -> list[list[str]]:

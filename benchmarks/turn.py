@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -48,6 +49,7 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=100)
     options = parser.parse_args()
     start_installation(DEFAULT_MODEL)
+    logging.disable(logging.INFO)
     key, questions = import_module("benchmarks.turn_setup").furnish(options.passages, options.locomo)
     plain = import_module("sentence_transformers").SentenceTransformer(
         DEFAULT_MODEL, device="cpu", model_kwargs={"dtype": "float32"}
