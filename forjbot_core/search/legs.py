@@ -1,12 +1,12 @@
 """Both legs' scores for the same rows, before fusion."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
+from django.utils.functional import cached_property
 
 from forjbot_core.search.bm25 import NO_IDS, Ids, Scores, WordMatches, match_words
 from forjbot_core.search.candidates import NO_COSINES, Candidates, find_candidates

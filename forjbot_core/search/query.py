@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from django.utils.functional import cached_property  # in Python 3.11, functools locks all instances at once
 from numpy.typing import NDArray
 
 from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, get_embedder

@@ -1,12 +1,15 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
 from forjbot_core.broker import take_oldest
 from forjbot_core.inference.embedding import get_embedder
 from forjbot_core.jobs import BACKGROUND, queue_length
-from forjbot_core.search import embed_missing, missing_vectors, upkeep
+from forjbot_core.search import SearchQuery, embed_missing, missing_vectors, upkeep
 from forjbot_core.search.scope import Scope
 from forjbot_core.search.vectors import embed_batch
 from forjbot_core.search_index.models import Embedding, QueuedUpkeep
@@ -141,3 +144,18 @@ def test_embedding_inline_reports_progress(shelf, fake_embedder):
 
     assert embed_missing(shelf.model, shelf.bot.id, lambda *counts: seen.append(counts)) == 3
     assert seen[-1] == (3, 3)
+
+
+def test_one_question_does_not_wait_for_anothers_vector():
+    both_inside = threading.Barrier(2, timeout=20)
+
+    class Meeting:
+        model_id = "meeting"
+
+        def embed(self, texts, *, query=False):
+            both_inside.wait()
+            return np.ones((1, 2), np.float32)
+
+    queries = [SearchQuery.build(text, embedder=Meeting()) for text in ("pump", "filter")]
+    with ThreadPoolExecutor(2) as threads:
+        assert [vector.model for vector in threads.map(lambda query: query.vector, queries)] == ["meeting"] * 2
