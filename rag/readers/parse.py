@@ -1,6 +1,9 @@
 """One file to passages, figures and warnings. Call it through `sandbox`, which caps time and memory."""
 
+import gc
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rag.readers import figures, formats, limits
@@ -16,6 +19,18 @@ class Parsed:
     pages: int | None
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A reader keeps most of what it makes, and full collections over that cost more the larger the file is."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def parse(reading: Reading) -> Parsed:
     limits.check_size(reading.path.stat().st_size)
     formats.check_extension(reading.name)
