@@ -17,8 +17,9 @@ from typing import Any
 import httpx
 
 from benchmarks.beir import read_texts
-from benchmarks.harness import SMALL_EMBEDDER, milliseconds, percentile, print_table
+from benchmarks.harness import milliseconds, percentile, print_table
 from benchmarks.installation import Installation, wait_until
+from forjbot_core.inference.embedding import DEFAULT_MODEL
 from tests.support import fake_llm, fake_telegram
 
 PEOPLE = 50
@@ -123,7 +124,7 @@ def measure(installation: Installation, telegram: Any, data: Path) -> list[list[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--embedder", default=SMALL_EMBEDDER)
+    parser.add_argument("--embedder", default=DEFAULT_MODEL)
     arguments = parser.parse_args()
     with fake_llm.FakeLLM() as model, fake_telegram.FakeTelegram() as telegram, tempfile.TemporaryDirectory() as folder:
         model.delay = MODEL_SECONDS

@@ -10,15 +10,29 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import Error, IntegrityError, connection, transaction
-from django.db.models import Exists, F, Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from forjbot_chat.models import UNFINISHED, Turn
+from forjbot_core.search.scope import run_sql
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
 _RENEW_EVERY_SECONDS = 5
+# An older turn can become visible after a newer one began: the running one still goes first.
+_CLAIM = """
+UPDATE forjbot_chat_turn turn
+SET state = 'running', lease = %(lease)s, lease_until = statement_timestamp() + %(length)s, attempts = attempts + 1
+WHERE id = %(turn)s AND (
+    state = 'running' AND lease_until < statement_timestamp()
+    OR state = 'queued' AND NOT EXISTS (
+        SELECT FROM forjbot_chat_turn older
+        WHERE older.user_id = turn.user_id AND older.state IN ('queued', 'running') AND older.id < turn.id
+            AND older.id <> ALL(%(ahead_of)s::bigint[])
+    )
+) RETURNING id
+"""
 
 
 class LeaseLost(Exception):
@@ -28,14 +42,9 @@ class LeaseLost(Exception):
 def claim(turn: Turn, ahead_of: Collection[int] = ()) -> bool:
     """Take the turn if no live worker holds it and its person has no older unfinished one, bar those in `ahead_of`."""
     lease = uuid.uuid4()
-    older = Turn.objects.filter(user_id=turn.user_id, state__in=UNFINISHED, pk__lt=turn.pk).exclude(pk__in=ahead_of)
-    # An older turn can become visible after a newer one began: the running one still goes first.
-    free = Q(~Exists(older), state=Turn.State.QUEUED) | Q(state=Turn.State.RUNNING, lease_until__lt=Now())
     try:
         with transaction.atomic():
-            taken = Turn.objects.filter(free, pk=turn.pk).update(
-                state=Turn.State.RUNNING, lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
-            )
+            taken = run_sql(_CLAIM, {"turn": turn.pk, "ahead_of": list(ahead_of), "lease": lease, "length": LEASE})
     except IntegrityError:
         return False
     if taken:

@@ -1,5 +1,6 @@
 """Bringing up the database and Django, for every entry point."""
 
+import gc
 import os
 
 import django
@@ -14,6 +15,7 @@ from forjbot_core.home import home
 from forjbot_core.postgres import sharing
 
 _MIGRATION_LOCK = 0x466F726A
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def load_django() -> None:
@@ -24,6 +26,9 @@ def load_django() -> None:
             django.setup()
         except (PermissionError, NotADirectoryError, FileExistsError) as error:
             raise SetupError(f"Cannot write to {home()}: {error.strerror}. Set FORJBOT_HOME to a folder.") from error
+        # By default the collector runs many times in each request, and keeps walking Django's own objects.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
 def start_database() -> None:

@@ -119,6 +119,8 @@ def _row(person: EndUser, message: NewMessage, now: datetime) -> Message:
 
 def _without_repeats(person: EndUser, rows: list[Message]) -> list[Message]:
     ids = [row.external_id for row in rows if row.external_id]
+    if not ids:
+        return rows
     # The exclusion lets PostgreSQL use the partial unique index.
     seen = set(
         person.messages.filter(external_id__in=ids).exclude(external_id="").values_list("external_id", flat=True)

@@ -84,10 +84,11 @@ def _ask_model(
 
     outcome.reply = run.text
     outcome.degraded += [*memory.degraded, *prompt.degraded, *filter(None, [run.problem])]
+    added = content_stems(run.text) - content_stems(exchange.text)
     outcome.sources = [
         passage.source()
         for passage in prompt.passages
-        if run.text and ((retrieved.confident and passage.hit.relevant) or _draws_on(run.text, passage, exchange.text))
+        if run.text and ((retrieved.confident and passage.hit.relevant) or _draws_on(added, passage))
     ]
     return {
         "model": model.endpoint.model,
@@ -100,7 +101,6 @@ def _ask_model(
     }
 
 
-def _draws_on(reply: str, passage: Passage, question: str) -> bool:
+def _draws_on(added: set[str], passage: Passage) -> bool:
     """A weak match is cited only if the reply has words of it that the question did not supply."""
-    from_passage = (content_stems(reply) & content_stems(passage.text)) - content_stems(question)
-    return len(from_passage) >= _SHARED_WORDS_OF_A_USED_PASSAGE
+    return bool(added) and len(added & content_stems(passage.text)) >= _SHARED_WORDS_OF_A_USED_PASSAGE

@@ -73,6 +73,7 @@ class _Crew:
             if not _attempt(lambda: self._work(key)):
                 time.sleep(_IDLE_PAUSE)  # or the same id would fail again at once
         finally:
+            connection.close()
             del self._bots[key]
             woken.set()
 
@@ -100,17 +101,19 @@ class Dispatcher:
             time.sleep(_SHORTEST_PAUSE)
 
     def _run(self) -> None:
+        """It keeps its connection between passes: in a crowd it would wait for one behind every turn."""
         busy_until = 0.0
         while not self._stopped.is_set():
             time.sleep(_SHORTEST_PAUSE if _attempt(self._hand_out) else _IDLE_PAUSE)
             if woken.wait(_BUSY_PAUSE if time.monotonic() < busy_until else _IDLE_PAUSE):
                 woken.clear()
                 busy_until = time.monotonic() + _SECONDS_BUSY_AFTER_A_WAKE
+        connection.close()
 
     def _hand_out(self) -> None:
         turns, deliveries = self._turns, self._deliveries
-        deliveries.start(messages_due(deliveries.room, but_messages=deliveries.busy, but_bots=deliveries.full_bots))
         turns.start(people_due(turns.room, but_people=turns.busy, but_bots=turns.full_bots))
+        deliveries.start(messages_due(deliveries.room, but_messages=deliveries.busy, but_bots=deliveries.full_bots))
         if time.monotonic() >= self._next_sweep:
             self._next_sweep = time.monotonic() + _IDLE_PAUSE
             leases.free_dead_leases()
@@ -125,9 +128,8 @@ def _attempt(action: Callable[[], object]) -> bool:
             logger.warning("Replies wait for the database: %s", error)
         else:
             logger.exception("Work on replies failed")
-        return False
-    finally:
         connection.close()
+        return False
     return True
 
 

@@ -3,11 +3,13 @@
 import contextlib
 import math
 import os
+import sys
 from pathlib import Path
 
 import psutil
 
 MAX_THREADS = 8  # more only add hand-over time at these model sizes
+_LOWER_PRIORITY = 10
 
 
 def usable_cores() -> int:
@@ -19,6 +21,12 @@ def usable_cores() -> int:
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         limits.append(math.ceil(int(quota) / int(period)))
     return min(limits)
+
+
+def lower_thread_priority() -> None:
+    if sys.platform == "linux":  # elsewhere this would lower the whole process
+        with contextlib.suppress(OSError):
+            os.nice(_LOWER_PRIORITY)
 
 
 def may_have_gpu() -> bool:

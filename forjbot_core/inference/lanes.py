@@ -1,4 +1,4 @@
-"""Shares one model between threads: queries go first and together, documents in small slices."""
+"""Shares one model between threads: queries go first and together, documents in slices."""
 
 import threading
 from collections import deque

@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 
 # Tokens per character, for the least thrifty tokenizers in common use.
 _ASCII = 0.28
@@ -10,14 +11,14 @@ _TWO_BYTES = 0.5  # Cyrillic, Greek, accented Latin
 _WIDE = 1.5  # CJK and symbols
 _ASTRAL = 3.0  # emoji
 
-_SIGNS = re.compile(r"[\x00-\x1f!-@\[-`{-\x7f]+")
+_NOT_SIGNS = f"{string.ascii_letters} ".encode()
 _WIDER = re.compile("[\u0800-\U0010ffff]")
 
 
 def estimate_tokens(text: str) -> int:
-    narrow = len(text.encode("ascii", "ignore"))
-    signs = sum(map(len, _SIGNS.findall(text)))
-    wider = _WIDER.findall(text)
+    in_ascii = text.encode("ascii", "ignore")
+    narrow, signs = len(in_ascii), len(in_ascii.translate(None, _NOT_SIGNS))
+    wider = _WIDER.findall(text) if narrow < len(text) else []
     astral = sum(character > "\uffff" for character in wider)
     return math.ceil(
         (narrow - signs) * _ASCII

@@ -18,17 +18,17 @@ from forjbot_core.inference.modernbert import samples
 from forjbot_core.inference.modernbert.checkpoint import Checkpoint, UnsupportedModel
 from forjbot_core.inference.modernbert.graph import Graph, float_linear, write_model
 from forjbot_core.inference.modernbert.int8 import channel_energy, int8_linear
-from forjbot_core.inference.modernbert.session import Session, load_tokenizer
+from forjbot_core.inference.modernbert.session import BackgroundSession, Session, load_tokenizer
 
 log = logging.getLogger(__name__)
 
 GRAPH_VERSION = 1  # raise it with any change to the graph or the samples
 MIN_COSINE = 0.999
+_SLICE_CHARACTERS_A_THREAD = 8000  # enough rows that few threads idle at the end of a slice
 
 
 class Int8Engine:
     name = "ONNX Runtime int8 on cpu"
-    slice_characters = 500
 
     def __init__(self, folder: Path, threads: int) -> None:
         self._checkpoint = Checkpoint(folder)
@@ -40,9 +40,11 @@ class Int8Engine:
         except Exception:  # not built yet, or damaged; ONNX Runtime's errors share no narrower base
             with FileLock(built.with_suffix(".lock")):
                 self._session = self._open_or_build(built)
+        self._background = BackgroundSession(self._checkpoint, self._tokenizer, built / "int8.onnx", threads)
+        self.slice_characters = _SLICE_CHARACTERS_A_THREAD * threads
 
     def encode(self, texts: Sequence[str], query: bool) -> Vectors:
-        return self._session.encode(texts)
+        return (self._session if query else self._background).encode(texts)
 
     def _open_or_build(self, built: Path) -> Session:
         with contextlib.suppress(Exception):  # another process may have built it while we waited

@@ -1,6 +1,7 @@
 """Feeds texts to a graph that graph.py wrote."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,14 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from forjbot_core.inference.embedder_types import Vectors
+from forjbot_core.inference.hardware import lower_thread_priority
 from forjbot_core.inference.modernbert.checkpoint import Checkpoint
 
 # Longer rows multiply no faster, while attention over a row costs the square of its length.
 ROW_TOKENS = 128
 _MASKED = np.float32(-1e9)
+
+Feed = dict[str, NDArray[Any]]
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
@@ -24,28 +28,35 @@ def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
     return tokenizer
 
 
+def _load(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # it would keep a plan for every length seen
+    # Threads that spin while they wait take the cores from the database and the workers.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
 class Session:
     def __init__(self, checkpoint: Checkpoint, tokenizer: Tokenizer, path: Path, threads: int) -> None:
         self._checkpoint = checkpoint
         self._tokenizer = tokenizer
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # it would keep a plan for every length seen
-        # Threads that spin while they wait take the cores from the database and the workers.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        self._session = _load(path, threads)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        return np.concatenate([self._session.run(["vectors"], feed)[0][0] for feed in self._rows(texts)])
+        return np.concatenate([self._vectors(feed) for feed in self._rows(texts)])
+
+    def _vectors(self, feed: Feed) -> Vectors:
+        return self._session.run(["vectors"], feed)[0][0]
 
     def observe(self, texts: Sequence[str], names: list[str]) -> Iterator[list[Vectors]]:
         """The named outputs, row by row."""
         for feed in self._rows(texts):
             yield [output[0] for output in self._session.run(names, feed)]
 
-    def _rows(self, texts: Sequence[str]) -> Iterator[dict[str, NDArray[Any]]]:
+    def _rows(self, texts: Sequence[str]) -> Iterator[Feed]:
         row: list[list[int]] = []
         for text in texts:
             ids = self._tokenizer.encode(text).ids
@@ -55,7 +66,7 @@ class Session:
             row.append(ids)
         yield self._feed(row)
 
-    def _feed(self, row: list[list[int]]) -> dict[str, NDArray[Any]]:
+    def _feed(self, row: list[list[int]]) -> Feed:
         lengths = [len(ids) for ids in row]
         starts = np.cumsum([0, *lengths[:-1]], dtype=np.int64)
         owner = np.repeat(starts, lengths)
@@ -69,3 +80,15 @@ class Session:
             "local_mask": (~(same_text & near) * _MASKED)[None, None],
             "starts": starts,
         }
+
+
+class BackgroundSession(Session):
+    """Takes only the processor time that replies leave. A row is one thread's work, so rows run side by side."""
+
+    def __init__(self, checkpoint: Checkpoint, tokenizer: Tokenizer, path: Path, threads: int) -> None:
+        super().__init__(checkpoint, tokenizer, path, threads=1)
+        self._workers = ThreadPoolExecutor(threads, "embed-documents", lower_thread_priority)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        # Rows are prepared here: a thread of low priority would keep others waiting for the interpreter's lock.
+        return np.concatenate(list(self._workers.map(self._vectors, self._rows(texts))))

@@ -1,4 +1,7 @@
 import json
+import os
+import sys
+import threading
 
 import numpy as np
 import pytest
@@ -80,6 +83,16 @@ def test_texts_packed_into_one_row_do_not_see_each_other(real_embedder):
     embedder = get_embedder()
     alone = np.concatenate([embedder.embed([text], query=True) for text in TEXTS[:4]])
     assert lowest_cosine(alone, embedder.embed(TEXTS[:4])) > 0.9995
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")
+def test_documents_are_embedded_at_a_lower_priority_than_their_caller(tiny_model):
+    own, before = os.nice(0), set(threading.enumerate())
+    embedder = LocalEmbedder(str(tiny_model))
+    embedder.embed(TEXTS)
+    workers = [thread for thread in set(threading.enumerate()) - before if thread.name.startswith("embed-documents")]
+    assert {os.getpriority(os.PRIO_PROCESS, thread.native_id) for thread in workers} == {min(own + 10, 19)}
+    assert os.nice(0) == own
 
 
 def test_a_model_that_fails_the_self_check_runs_on_torch(tiny_model, monkeypatch):
