@@ -13,6 +13,7 @@ _MINE = word_set(
 _ME = word_set(
     "я мы меня мне нас сам сама i i'm i've i'd i'll im we we're we've me eu sou tenho moro estou somos temos moramos"
 )
+_THE_PERSON = word_set("user person self myself speaker пользователь usuario")
 _THEM = word_set("он она него нее ему ей he she he's she's his her ele ela dele dela")
 _THIRD_PERSON_VERBS = word_set("живет работает учится любит увлекается mora trabalha estuda gosta adora")
 _UNREAL = re.compile(
@@ -35,7 +36,7 @@ _OVER = re.compile(
     r"|nao \w+ mais|ja nao|morava|trabalhava|vendi|larguei|parei de|morreu)\b"
 )
 _FOR_NOW = re.compile(r"\b(?:сегодня|вчера|сейчас|today|tonight|yesterday|right now|hoje|ontem|agora)\b")
-_WORKS_AT = re.compile(r"\b(?:работа\w+ (?:в|на)|work\w* (?:at|for)|trabalh\w+ (?:n[oa]|para [oa])) $")
+_WORKS_AT = re.compile(r"\b(?:работа\w+ (?:в|на)|work\w* (?:at|for)|(?:i'm|am) at|trabalh\w+ (?:n[oa]|para [oa])) $")
 _LEADS_TO_A_JOB = re.compile(
     r"^\W*(?:i |eu |an? )?$|\b(?:я|теперь|сейчас|работ\w+|професси\w+|должность|стала?|устроил\w+|тружусь"
     r"|i'm|im|am|is|as|now|work\w*|job|became|been|sou|como|agora|virei|trabalh\w+|atuo|profissao)\b"
@@ -43,6 +44,10 @@ _LEADS_TO_A_JOB = re.compile(
 _ABOUT_A_THING = re.compile(r"\W*(?:the|it|it's|this|that|that's|there|это|этот|эта|тут|там|o|a|isso|ess[ea]|est[ea]) ")
 _STILL = re.compile(r"\b(?:теперь|сейчас|now|these days|agora|and|и)\b")
 _NONE_OF_IT = re.compile(r"\b(?:have|has|got|i'm) no\b|\S (?:нет|нету)\b")
+
+
+def means_the_person(about: str) -> bool:
+    return not about or not (_ME | _THE_PERSON).isdisjoint(words(about))
 
 
 @dataclass(frozen=True)

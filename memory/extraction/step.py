@@ -28,7 +28,7 @@ class Extraction:
         self.claims: list[Claim] = []
 
     def ask(self, model: BackgroundModel, attempts: int) -> None:
-        room = model.room_beside(extraction_prompt([]))
+        room = model.room_beside(extraction_prompt([], model.context_tokens))
         messages = self._next_messages()
         lines = [self._line(message) for message in messages]
         count = fitting_count(lines, room)
@@ -36,7 +36,8 @@ class Extraction:
         requests = [[piece] for piece in split_to_fit(lines[0], room - 3)] if len(lines) == 1 else [lines]
         try:
             for request in filter(None, requests):
-                self.claims += read_claims(model.ask_json("facts", extraction_prompt(request), SCHEMA))
+                prompt = extraction_prompt(request, model.context_tokens)
+                self.claims += read_claims(model.ask_json("facts", prompt, SCHEMA))
         except ChatError as error:
             if not error.transient:
                 failed = self.unread.filter(pk__in=[message.pk for message in self.batch])

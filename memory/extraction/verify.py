@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from memory.extraction.reading import Mention
+from memory.extraction.reading import Mention, means_the_person
 from memory.extraction.reply import Claim
 from memory.facts.record import Statement
 from memory.language.dates import find_days, make_absolute
@@ -88,12 +88,15 @@ def _verify(claim: Claim, passage: _Passage, message: Message, zone: ZoneInfo) -
     if position is None or not _has_shape(claim.key, value):
         return None
     mention = Mention.at(passage.sentence, position)
-    retracts = claim.ended or (mention.is_over and NEGATIONS.isdisjoint(words(value)) and claim.key != EVENT)
+    ended = claim.ended and claim.key != "birthday"  # small models mark a past date as ended
+    retracts = ended or (mention.is_over and NEGATIONS.isdisjoint(words(value)) and claim.key != EVENT)
     subject = _subject(claim, passage, mention, position)
     if subject is None or not _is_asserted(claim.key, value, mention, retracts):
         return None
-    key = "employer" if claim.key == "job" and mention.is_workplace and not value.islower() else claim.key
+    key = _corrected_key(claim.key, value, mention)
     if key in _LOOSE_KEYS and not retracts and not subject and not _is_a_lasting_trait(key, mention):
+        return None
+    if key == "job" and not retracts and _is_a_stray_job(claim, subject, mention, passage, position):
         return None
     statement = Statement(
         key=key,
@@ -106,6 +109,14 @@ def _verify(claim: Claim, passage: _Passage, message: Message, zone: ZoneInfo) -
         retracts=retracts,
     )
     return _dated(_as_introduction(statement, passage), mention, message.at.astimezone(zone).date())
+
+
+def _corrected_key(key: str, value: str, mention: Mention) -> str:
+    if key == "job" and mention.is_workplace and not value.islower():
+        return "employer"
+    if key == "family" and (kinds := relatives_in(value)) and PEOPLE.isdisjoint(kinds):
+        return "pet"
+    return key
 
 
 def _position_of(value: str, passage: _Passage) -> int | None:
@@ -143,6 +154,13 @@ def _is_a_lasting_trait(key: str, mention: Mention) -> bool:
     if key == "job":
         return mention.can_be_a_job and not mention.is_about_a_thing
     return not mention.is_passing and not mention.is_about_a_thing and (key != OTHER or mention.is_personal)
+
+
+def _is_a_stray_job(claim: Claim, subject: str, mention: Mention, passage: _Passage, position: int) -> bool:
+    """A quote of other words, or a bare word that the model itself gives to someone or something else."""
+    is_quoted = passage.start <= position < passage.end
+    is_bare = not words(mention.before)
+    return not is_quoted or (is_bare and not subject and not means_the_person(claim.about))
 
 
 def _subject(claim: Claim, passage: _Passage, mention: Mention, position: int) -> str | None:

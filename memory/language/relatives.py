@@ -25,8 +25,10 @@ _PEOPLE = {
     "neighbour": "neighbor сосед соседа соседка соседки соседей vizinho vizinha",
 }
 _ANIMALS = {
-    "cat": "kitten кот кота коту котом кошка кошки кошке кошку котенок котенка gato gata gatinho gatinha",
-    "dog": "puppy собака собаки собаке собаку собакой пес пса щенок щенка cachorro cachorra cão cadela",
+    "cat": "kitten кот кота коту котом кошка кошки кошке кошку котенок котенка gato gata gatinho gatinha"
+    " cats gatos gatas",
+    "dog": "puppy собака собаки собаке собаку собакой пес пса щенок щенка cachorro cachorra cão cadela"
+    " dogs cachorros cães",
 }
 _ALL = _PEOPLE | _ANIMALS
 _BY_WORD = {word: name for name, forms in _ALL.items() for word in [name, *plain(forms).split()]}

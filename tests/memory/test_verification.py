@@ -141,3 +141,23 @@ def test_whatever_is_claimed_a_stored_quote_is_in_the_message(pieces, key, data)
     for statement in verified(text, key, data.draw(part), data.draw(part), data.draw(part)):
         assert statement.quote in text.replace("e\u0301", "é")
         assert statement.value
+
+
+def test_animals_filed_under_family_are_pets():
+    assert verified("Tenho duas gatas", "family", "duas gatas")[0].key == "pet"
+    assert verified("I have a son and a dog", "family", "a son and a dog")[0].key == "family"
+
+
+def test_a_birthday_does_not_end():
+    message = Message(role="user", text="I was born on 5 May 1990", at=datetime(2026, 3, 9, tzinfo=UTC))
+
+    [statement] = verify_claims([Claim("birthday", "5 May 1990", message.text, ended=True)], [message], ZoneInfo("UTC"))
+
+    assert not statement.retracts
+
+
+def test_a_job_must_be_in_its_quote_and_a_bare_one_must_be_the_persons():
+    assert verified("Carpenter", "job", "Carpenter")
+    assert verified("Carpenter", "job", "Carpenter", about="user")
+    assert not verified("Students", "job", "student", about="the twins")
+    assert not verified("I paint on Sundays, any brushes?", "job", "painter", quote="any brushes")
