@@ -7,6 +7,7 @@ from typing import Any
 
 from forjbot_core.inference.tokens import clip_to_tokens
 from knowledge.files.record import TYPES, Draft, FormatError, make_draft
+from knowledge.text.words import language_of
 
 MAX_SUGGESTIONS = 8
 MAX_REPLY_TOKENS = 1200
@@ -33,6 +34,12 @@ For "Added the export. We chose Parquet over CSV because the files are huge":
 {"suggestions": [{"type": "decision", "title": "Export as Parquet instead of CSV", \
 "body": "Exports use Parquet rather than CSV because the files are huge."}]}"""
 
+# Small models follow the language of the examples unless they are reminded.
+_LANGUAGE_REMINDERS = {
+    "ru": "\n\n(Write titles and bodies in the report's language: по-русски.)",
+    "pt": "\n\n(Write titles and bodies in the report's language: em português.)",
+}
+
 SCHEMA = {
     "type": "object",
     "properties": {
@@ -58,7 +65,7 @@ SCHEMA = {
 
 def question(summary: str, candidates: Sequence[Draft], tokens: int = 6000) -> str:
     if not candidates:
-        return f"Report:\n{clip_to_tokens(summary, tokens)}"
+        return f"Report:\n{clip_to_tokens(summary, tokens)}{_LANGUAGE_REMINDERS.get(language_of(summary), '')}"
     listed = json.dumps([{"type": c.type, "title": c.title, "body": c.body} for c in candidates], ensure_ascii=False)
     return (
         f"Report:\n{clip_to_tokens(summary, tokens // 2)}\n\n"
