@@ -17,6 +17,7 @@ class Exchange:
     turns: list[Turn]
     on_text: Callable[[str], None] | None = None
     caller_instructions: str = ""
+    rehearsed: list[Message] | None = None  # in a rehearsal, the whole history: its person is stored nowhere
 
     @property
     def turn(self) -> Turn:

@@ -38,7 +38,9 @@ class _Stopwatch:
 
 def compose_answer(exchange: Exchange) -> Outcome:
     bot, clock = exchange.bot, _Stopwatch()
-    history = recent_messages(exchange.person, max(bot.short_term_context_n, _MESSAGES_A_FOLLOW_UP_LOOKS_BACK))
+    history = exchange.rehearsed
+    if history is None:
+        history = recent_messages(exchange.person, max(bot.short_term_context_n, _MESSAGES_A_FOLLOW_UP_LOOKS_BACK))
     query = SearchQuery.build(exchange.text, bot.language)
     retrieved = retrieve(bot, query, [message.text for message in history if message.role == "user"])
     clock.lap("documents")
