@@ -2,6 +2,7 @@ from forjbot_core.models.bots import BotConfig, Language, ModelProvider
 from forjbot_core.models.keys import ApiKey, HashedKey
 from forjbot_core.models.operations import DailyUsage, Heartbeat
 from forjbot_core.models.people import Channel, EndUser
+from forjbot_core.models.synonyms import Synonym
 
 __all__ = [
     "ApiKey",
@@ -13,4 +14,5 @@ __all__ = [
     "Heartbeat",
     "Language",
     "ModelProvider",
+    "Synonym",
 ]
