@@ -16,7 +16,7 @@ from forjbot_core.models import BotConfig
 from forjbot_core.providers import vision_model
 from forjbot_core.search import index_rows
 from forjbot_core.usage import out_of_tokens, record_usage
-from rag.models import Chunk, Document, DocumentImage
+from rag.models import Chunk, Document, DocumentImage, DocumentWords
 from rag.readers.cleaning import clean_line
 
 logger = logging.getLogger(__name__)
@@ -111,6 +111,7 @@ def _save(image: DocumentImage, description: str) -> None:
         chunk.text = with_description(chunk.text, description)
         chunk.save(update_fields=["text"])
         index_rows([chunk])
+        DocumentWords.objects.filter(document=image.document_id).delete()  # the next search gathers them again
 
 
 @transaction.atomic

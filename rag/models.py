@@ -1,9 +1,11 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.models import BotConfig
 from forjbot_core.search import Searchable
+from rag.readers.tables import CELL_SEPARATOR
 
 
 class Document(models.Model):
@@ -36,6 +38,7 @@ class Document(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     claim = models.UUIDField(null=True, blank=True)  # only its holder may finish the reading
     due_at = models.DateTimeField(null=True, blank=True)  # past this, the job or its worker counts as lost
+    rows_due_at = models.DateTimeField(null=True, blank=True)  # set while its tables are only passages, not yet rows
 
     class Meta:
         verbose_name = _("document")
@@ -85,6 +88,7 @@ class Chunk(Searchable):
     last_row = models.PositiveIntegerField(null=True, blank=True)
     # An image chunk's own figure, or the one that a passage mentions or stands beside.
     image = models.ForeignKey(DocumentImage, models.CASCADE, null=True, blank=True, related_name="chunks")
+    has_rows = models.BooleanField(default=False, db_default=False)  # then replies use the TableRows in its place
 
     class Meta:
         verbose_name = _("passage")
@@ -104,6 +108,72 @@ class Chunk(Searchable):
     def rows(self) -> str:
         """Such as "12–17", for a spreadsheet."""
         return "–".join(dict.fromkeys(str(row) for row in (self.first_row, self.last_row) if row))
+
+
+class Table(models.Model):
+    """The rows of one document that share a title and a header."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="tables")
+    title = models.TextField(blank=True)
+    labels = ArrayField(models.TextField(), default=list)
+    header_line = models.TextField(blank=True)  # a first row that may be labels or data, shown above the others
+    number_columns = ArrayField(models.PositiveSmallIntegerField(), default=list)
+    price_column = models.PositiveSmallIntegerField(null=True)
+    language = models.CharField(max_length=2, blank=True)
+    row_count = models.PositiveIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.title or self.header
+
+    @property
+    def header(self) -> str:
+        return self.header_line or (CELL_SEPARATOR.join(self.labels) if any(self.labels) else "")
+
+    @property
+    def column_names(self) -> list[str]:
+        return self.labels or self.header_line.split(CELL_SEPARATOR)
+
+
+class TableRow(Searchable):
+    scope_field = "bot"
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, related_name="+")
+    table = models.ForeignKey(Table, models.CASCADE, related_name="rows")
+    title = models.TextField(blank=True)  # the table's, so that indexing needs no join
+    category = models.TextField(blank=True)
+    cells = ArrayField(models.TextField())
+    numbers = ArrayField(models.FloatField(null=True))  # of each cell that is one
+    page = models.PositiveIntegerField(null=True)
+    number = models.PositiveIntegerField(null=True)  # as a spreadsheet program shows it
+    image = models.ForeignKey(DocumentImage, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        verbose_name = _("table row")
+        verbose_name_plural = _("table rows")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return CELL_SEPARATOR.join(self.cells)[:80]
+
+    def search_text(self) -> str:
+        """Without the labels, which would make every row of a table look like every other."""
+        return CELL_SEPARATOR.join(dict.fromkeys(filter(None, [self.title, self.category, *self.cells])))
+
+
+class DocumentWords(models.Model):
+    """A document's share of its bot's vocabulary. It is replaced, never updated, so its id tells a cache's age."""
+
+    document = models.OneToOneField(Document, models.CASCADE, related_name="words")
+    entries = ArrayField(models.TextField())
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"words of {self.document_id}"
 
 
 class StoredFile(models.Model):

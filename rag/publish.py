@@ -11,6 +11,8 @@ from rag import describe, files
 from rag.models import Chunk, Document, DocumentImage
 from rag.readers.cleaning import clean_line
 from rag.readers.parse import Parsed
+from rag.rows.store import replace_rows
+from rag.vocabulary import store_words
 
 _BATCH = 2000
 
@@ -55,6 +57,8 @@ def _switch(claimed: Document, parsed: Parsed, images: dict[str, DocumentImage])
     DocumentImage.objects.bulk_create(images.values(), _BATCH)
     chunks = Chunk.objects.bulk_create(_chunks(document, parsed, images), _BATCH)
     index_rows(chunks)  # while the old rows are there, to take over their vectors
+    replace_rows(document, parsed.passages, chunks)
+    store_words(document.pk, (chunk.text for chunk in chunks))
     if document.file:
         document.chunks.filter(pk__lt=chunks[0].pk).delete()
         DocumentImage.objects.filter(pk__in=[image.pk for image in old_images]).delete()
@@ -66,6 +70,7 @@ def _switch(claimed: Document, parsed: Parsed, images: dict[str, DocumentImage])
     document.pages, document.chunk_count = parsed.pages, len(chunks)
     document.warnings = [clean_line(warning) for warning in parsed.warnings]
     document.status, document.error, document.claim, document.due_at = Document.Status.READY, "", None, None
+    document.rows_due_at = None
     document.save()
     if images and claimed.bot.vision_provider_id:
         describe.queue_describing(document.bot_id)
@@ -90,6 +95,7 @@ def _chunks(document: Document, parsed: Parsed, images: dict[str, DocumentImage]
                 first_row=passage.first_row,
                 last_row=passage.last_row,
                 image=images.get(passage.figure or ""),
+                has_rows=passage.cells is not None,
             )
         )
     return chunks

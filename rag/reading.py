@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.db.models.fields.files import FieldFile
 from django.utils import timezone
 
 from forjbot_core.home import private_folder
@@ -17,6 +18,7 @@ from forjbot_core.jobs import enqueue
 from rag.models import Document
 from rag.publish import publish
 from rag.readers.blocks import ReadError
+from rag.readers.parse import Parsed
 from rag.readers.sandbox import ParserStopped, parse_capped
 
 logger = logging.getLogger(__name__)
@@ -74,18 +76,21 @@ def attempt(document_id: int, *, progress: Callable[[int], None] | None = None, 
 
 
 def _read(document: Document, folder: Path, keep_lease: Callable[..., None]) -> None:
+    if not publish(document, parse_stored(document, document.upload, folder, keep_lease), folder, keep_lease):
+        raise _Superseded
+
+
+def parse_stored(document: Document, file: FieldFile, folder: Path, keep_lease: Callable[..., None]) -> Parsed:
     folder.mkdir(exist_ok=True)
     source = folder / f"source-{document.claim}"
     try:
-        with document.upload.open("rb") as stored, source.open("wb") as copy:
+        with file.open("rb") as stored, source.open("wb") as copy:
             for part in stored.chunks():
                 copy.write(part)
                 keep_lease()
-        parsed = parse_capped(source, document.name, folder, document.bot.language, keep_lease)
+        return parse_capped(source, document.name, folder, document.bot.language, keep_lease)
     finally:
         source.unlink(missing_ok=True)
-    if not publish(document, parsed, folder, keep_lease):
-        raise _Superseded
 
 
 def _lease_keeper(claimed: QuerySet[Document], progress: Callable[[int], None] | None) -> Callable[..., None]:

@@ -1,8 +1,8 @@
 """Whether two questions need the same answer. In doubt they do not: an operator can merge, but may miss a stray."""
 
+from forjbot_core.language.detection import language_of, languages_differ
 from forjbot_core.search import SearchQuery
 from forjbot_core.search.courtesy import EVERYDAY_WORDS
-from forjbot_core.search.language import languages_differ
 from forjbot_core.search.lexemes import lexemes_of
 
 # On the search's scale of closeness, where 0 is unrelated texts and 1 a question and its answer.
@@ -30,7 +30,7 @@ def same_question(first: SearchQuery, second: SearchQuery, closeness: float | No
         return True
     if closeness is None:
         return False
-    translated = not ours & theirs and languages_differ(first.subject, second.subject)
+    translated = not ours & theirs and languages_differ(language_of(first.subject), language_of(second.subject))
     return closeness >= (_CLOSE_DESPITE_A_SWAP if swapped and not translated else _CLOSE)
 
 

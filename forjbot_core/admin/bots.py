@@ -23,8 +23,8 @@ class BotAdmin(BotScopedAdmin):
     list_select_related = ["provider"]
     search_fields = ["name", "slug"]
     fieldsets = [
-        _tab(_("General"), "name", "slug", "language", "time_zone", "provider", "system_prompt"),
-        _tab(_("Documents"), "rag_enabled", "fusion", "vision_provider"),
+        _tab(_("General"), "name", "slug", "language", "time_zone", "provider", "system_prompt", "greeting"),
+        _tab(_("Documents"), "rag_enabled", "do_not_know", "show_sources", "fusion", "vision_provider"),
         _tab(_("Memory"), "short_term_context_n", "compress_after", "extract_every_n", "trace_days"),
         _tab(
             _("Tools"),
@@ -33,6 +33,9 @@ class BotAdmin(BotScopedAdmin):
             "tool_adjust_metric",
             "tool_save_lead",
             "tool_request_operator",
+            "tool_search_documents",
+            "tool_query_rows",
+            "tool_search_history",
             "transcription_provider",
         ),
         _tab(_("Loyalty"), "decay_grace_days", "decay_rate", "decay_floor"),

@@ -95,6 +95,12 @@ class BotConfig(models.Model):
             "A prompt with no variable gets every layer added after it."
         ),
     )
+    greeting = models.TextField(
+        _("greeting"), blank=True, help_text=_("Sent for /start, and for a greeting when no model answers.")
+    )
+    do_not_know = models.TextField(
+        _("“I don't know” text"), blank=True, help_text=_("Said when the documents do not hold the answer.")
+    )
     members = models.ManyToManyField(
         settings.AUTH_USER_MODEL, verbose_name=_("members"), blank=True, related_name="bots"
     )
@@ -129,6 +135,9 @@ class BotConfig(models.Model):
     )
 
     rag_enabled = models.BooleanField(_("answer from documents"), default=True)
+    show_sources = models.BooleanField(
+        _("show source names to customers"), default=True, help_text=_("The console and the API always have them.")
+    )
     fusion = models.CharField(_("fusion method"), max_length=5, choices=Fusion, default=Fusion.SCORE)
 
     short_term_context_n = models.PositiveSmallIntegerField(
@@ -152,6 +161,9 @@ class BotConfig(models.Model):
     tool_adjust_metric = models.BooleanField(_("adjust loyalty"), default=True)
     tool_save_lead = models.BooleanField(_("save leads"), default=True)
     tool_request_operator = models.BooleanField(_("call an operator"), default=True)
+    tool_search_documents = models.BooleanField(_("search the documents again"), default=True)
+    tool_query_rows = models.BooleanField(_("filter, sort and count table rows"), default=True)
+    tool_search_history = models.BooleanField(_("search the person's history"), default=True)
 
     decay_grace_days = models.PositiveSmallIntegerField(_("days of silence before loyalty decays"), default=7)
     decay_rate = models.PositiveSmallIntegerField(

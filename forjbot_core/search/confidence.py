@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from forjbot_core.language.detection import language_of, languages_differ
 from forjbot_core.search.bm25 import Ids, Scores, WordMatches, idf
 from forjbot_core.search.codes import Code
 from forjbot_core.search.courtesy import EVERYDAY_WORDS, REFERENCE_WORDS
-from forjbot_core.search.language import languages_differ
 from forjbot_core.search.legs import LegScores
 from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.query import SearchQuery
@@ -63,7 +63,7 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
     with_vector = (closeness + coverage >= BOTH_SIGNS) | (closeness >= CLOSENESS_ALONE)
     relevant = np.where(np.isnan(closeness), coverage >= COVERAGE_ALONE, with_vector)
     for at in np.flatnonzero(~relevant & (closeness >= CLOSENESS_ACROSS_LANGUAGES)).tolist():
-        relevant[at] = languages_differ(query.subject, rows[at].search_text())
+        relevant[at] = languages_differ(language_of(query.subject), language_of(rows[at].search_text()))
     return _require_codes(query, legs.matches, ids, relevant).tolist()
 
 

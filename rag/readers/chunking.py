@@ -5,6 +5,7 @@ import textwrap
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypedDict
 
 from rag.readers import captions, tables
 from rag.readers.blocks import Block, Figure, Heading, Paragraph, Table
@@ -21,6 +22,16 @@ ROWS_PER_PASSAGE = 6  # on average
 PATH_SEPARATOR = " › "
 
 
+class Cells(TypedDict):
+    """The rows of a table's passage."""
+
+    title: str
+    category: str
+    labels: list[str]
+    header_line: str
+    rows: list[tuple[int | None, list[str]]]  # each with its number in a spreadsheet
+
+
 @dataclass
 class Passage:
     kind: str  # text, table or image
@@ -30,6 +41,7 @@ class Passage:
     first_row: int | None = None
     last_row: int | None = None
     figure: str | None = None  # Figure.file
+    cells: Cells | None = None
 
     @property
     def text(self) -> str:
@@ -120,17 +132,25 @@ class _Chunker:
                     self.add_paragraph(Paragraph(line.text, line.page))
                 continue
             self.open = None
-            heading = "\n".join(
-                filter(None, [self.path(clean_line(table.caption), *section.titles), section.header_line])
-            )
+            titles = [clean_line(table.caption), *section.titles]
+            heading = "\n".join(filter(None, [self.path(*titles, *section.categories), section.header_line]))
             for lines in _group_rows(section.lines):
                 body = "\n".join(line.text for line in lines)
                 first, last = lines[0], lines[-1]
                 figure = first.figure if first.figure in self.kept_figures else None
                 if figure and not section.header_line:  # the row carries its labels
                     self.row_of_figure.setdefault(figure, first.text)
-                for piece in split_paragraph(body) if len(body) > LONGEST_ROW_CHARS else [body]:
-                    self.emit(Passage("table", heading, piece, first.page, first.number, last.number, figure))
+                cells = Cells(
+                    title=self.path(*titles),
+                    category=PATH_SEPARATOR.join(section.categories),
+                    labels=section.labels,
+                    header_line=section.header_line,
+                    rows=[(line.number, line.cells) for line in lines],
+                )
+                pieces = split_paragraph(body) if len(body) > LONGEST_ROW_CHARS else [body]
+                for piece in pieces:
+                    whole = cells if len(pieces) == 1 else None
+                    self.emit(Passage("table", heading, piece, first.page, first.number, last.number, figure, whole))
 
     def add_figure(self, figure: Figure) -> None:
         nearby = self.row_of_figure.get(figure.file, figure.nearby)

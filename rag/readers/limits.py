@@ -9,6 +9,7 @@ MAX_PAGES = 5_000
 MAX_UNPACKED_BYTES = 2_048 * MB
 MAX_PIXELS = 200_000_000
 MAX_PASSAGES = 500_000
+MAX_TABLE_ROWS = 500_000
 MAX_FIGURES = 3_000
 # Below the background cluster's two hours. Finished OCR pages are kept, so the next attempt goes on from there.
 MAX_ATTEMPT_SECONDS = 100 * 60

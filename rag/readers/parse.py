@@ -53,4 +53,10 @@ def parse(reading: Reading) -> Parsed:
         passage.body = passage.body or reading.name  # a figure with no words in it or near it
     if len(passages) > limits.MAX_PASSAGES:
         raise ReadError(f"The file is too long: {len(passages):,} passages, and the limit is {limits.MAX_PASSAGES:,}.")
+    if sum(len(passage.cells["rows"]) for passage in passages if passage.cells) > limits.MAX_TABLE_ROWS:
+        reading.warn(
+            f"It has over {limits.MAX_TABLE_ROWS:,} table rows, so they cannot be sorted or counted. Split it."
+        )
+        for passage in passages:
+            passage.cells = None
     return Parsed(passages, [b for b in reading.blocks if isinstance(b, Figure)], reading.warnings, reading.pages)

@@ -17,6 +17,7 @@ class Line:
     page: int | None
     number: int | None
     figure: str | None = None
+    cells: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Section:
     titles: list[str] = field(default_factory=list)
     header_line: str = ""  # for rows that do not carry their own labels
     is_note: bool = False
+    labels: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
 
 
 def interpret(raw_rows: list[Row]) -> list[Section]:
@@ -95,7 +98,7 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
     table_shapes.carry_names_down(rows)
     is_category = table_shapes.category_test(rows, used)
     repeats = {tuple(row.cells) for row in header}
-    sections = [Section(titles=titles, header_line=header_line)]
+    sections = [Section(titles=titles, header_line=header_line, labels=labels)]
     categories: list[str] = []
     banners: list[Row] = []
     for row in rows:
@@ -109,9 +112,10 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
                 sections.append(_note(banners[:-1]))
                 banners = banners[-1:]
             categories = categories[: -len(banners)] + [_plain(banner) for banner in banners]
-            sections.append(Section(titles=titles + categories, header_line=header_line))
+            sections.append(Section(titles=titles, header_line=header_line, labels=labels, categories=categories))
             banners = []
-        sections[-1].lines.append(Line(_labelled(row, labels), row.page, row.number, row.figure))
+        cells = _cells(row, labels)
+        sections[-1].lines.append(Line(labelled(cells, labels), row.page, row.number, row.figure, cells))
     sections.append(_note(banners))
     return (
         [section for section in sections if section.lines]
@@ -120,13 +124,18 @@ def _body(header: list[Row], rows: list[Row], titles: list[str]) -> list[Section
     )
 
 
-def _labelled(row: Row, labels: list[str]) -> str:
+def _cells(row: Row, labels: list[str]) -> list[str]:
+    """One for each column, or a single one for a remark that runs across them."""
     if len(own_cells(row)) == 1 and any(isinstance(cell, Spanned) for cell in row.cells):
-        return _plain(row)
-    parts: list[str] = []
+        return own_cells(row)
+    cells = []
     previous_label = ""
     for label, cell in zip_longest(labels, row.cells, fillvalue=""):
-        if cell and not (isinstance(cell, Spanned) and label in ("", previous_label)):
-            parts.append(f"{label}: {cell}" if label else cell)
+        cells.append("" if isinstance(cell, Spanned) and label in ("", previous_label) else str(cell))
         previous_label = label
-    return CELL_SEPARATOR.join(parts)
+    return cells
+
+
+def labelled(cells: list[str], labels: list[str], separator: str = CELL_SEPARATOR) -> str:
+    pairs = zip_longest(labels if len(cells) >= len(labels) else [], cells, fillvalue="")
+    return separator.join(f"{label}: {cell}" if label else cell for label, cell in pairs if cell)

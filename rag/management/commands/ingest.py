@@ -11,7 +11,7 @@ from forjbot_core.models import BotConfig
 from forjbot_core.search import embed_missing
 from rag.folders import named_files
 from rag.ingest import ingest_path
-from rag.models import Chunk, Document
+from rag.models import Chunk, Document, TableRow
 
 _PROGRESS_SECONDS = 3
 
@@ -67,7 +67,8 @@ class Command(BaseCommand):
         try:
             if embedder_configured() and Chunk.objects.filter(bot=bot).exists():
                 wait_for_embedder(report=self.stdout.write)
-            embed_missing(Chunk, bot.pk, lambda done, total: self.progress(f"Vectors: {done}/{total}"))
+            for kind in (Chunk, TableRow):
+                embed_missing(kind, bot.pk, lambda done, total: self.progress(f"Vectors: {done}/{total}"))
         except EmbedderUnavailable as error:
             self.stderr.write(f"Searchable by words only for now ({error}). Vectors follow when the embedder is back.")
 

@@ -1,0 +1,1 @@
+"""What holds for a language, whatever the bot. Nothing here imports Django."""

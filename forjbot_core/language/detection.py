@@ -1,0 +1,40 @@
+"""The language of a text, even of two or three words."""
+
+import re
+from itertools import islice
+
+from forjbot_core.language.frequency import CYRILLIC, LATIN, frequency_in, is_cyrillic
+
+NAMES = {"en": "English", "ru": "Russian", "pt": "Portuguese", "es": "Spanish", "uk": "Ukrainian"}
+
+_WORD = re.compile(r"(?<![\w-])[^\W\d_]+(?![\w-])")
+_WORDS_READ = 80
+_LATIN_WORDS_A_CYRILLIC_ONE = 4  # Russian text often holds Latin names; the reverse is rare
+_CLEAR_LEAD = 1.5
+_EVERYDAY = 4.3
+_NEAREST = {"es": "pt", "uk": "ru"}
+
+
+def language_of(text: str) -> str:
+    """A key of NAMES. Empty when the text does not show it, as a product's name does not."""
+    words = [match[0] for match in islice(_WORD.finditer(text), _WORDS_READ)]
+    cyrillic = [word for word in words if is_cyrillic(word)]
+    if cyrillic and len(cyrillic) * _LATIN_WORDS_A_CYRILLIC_ONE >= len(words) - len(cyrillic):
+        scores = _scores(CYRILLIC, cyrillic)
+        return "uk" if scores["uk"] - scores["ru"] >= _CLEAR_LEAD else "ru"
+    scores = _scores(LATIN, words)
+    if scores["es"] < max(scores["en"], scores["pt"]) + _CLEAR_LEAD:
+        del scores["es"]
+    best, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
+    is_clear = scores[best] - scores[second] >= _CLEAR_LEAD
+    return best if is_clear and any(frequency_in(best, word) >= _EVERYDAY for word in words) else ""
+
+
+def languages_differ(first: str, second: str) -> bool:
+    """Of two codes: whether both are known, and a reader of the one could not make out the other."""
+    return bool(first and second) and _NEAREST.get(first, first) != _NEAREST.get(second, second)
+
+
+def _scores(languages: tuple[str, ...], words: list[str]) -> dict[str, float]:
+    # The lists end at different depths, so only what lies above the shortest one's end counts.
+    return {language: sum(max(frequency_in(language, word), 3.0) for word in words) for language in languages}

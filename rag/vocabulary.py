@@ -1,0 +1,62 @@
+"""What a bot's documents are made of: their words and their tables, kept in memory until a document changes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Count, F, Func, Max, QuerySet, Sum, TextField
+
+from forjbot_core.models import BotConfig
+from forjbot_core.search.repair import Repaired, Synonyms, repair
+from forjbot_core.search.vocabulary import Vocabulary, vocabulary_entries
+from rag.models import Chunk, Document, DocumentWords, Table
+
+_BOTS_KEPT = 64
+
+
+@dataclass(frozen=True)
+class Holdings:
+    vocabulary: Vocabulary
+    tables: dict[int, Table]  # of the enabled documents
+    hides_rows: bool  # a disabled document has some
+
+    def repair(self, bot: BotConfig, text: str) -> Repaired:
+        return repair(text, self.vocabulary, _synonyms(tuple(bot.synonyms.values_list("word", "means"))))
+
+
+_kept: dict[tuple[int, bool], tuple[object, Holdings]] = {}
+_synonyms = lru_cache(maxsize=_BOTS_KEPT)(Synonyms)
+
+
+def holdings_of(bot: BotConfig, more_words: tuple[str, ...] = ()) -> Holdings:
+    """`more_words` are vocabulary entries from elsewhere, such as linked projects."""
+    documents = Document.objects.filter(bot=bot, enabled=True)
+    stamp = documents.aggregate(Count("pk"), Sum("words__id"), Max("updated_at")), more_words
+    key = bot.pk, bool(more_words)
+    kept = _kept.get(key)
+    if kept is None or kept[0] != stamp:
+        kept = stamp, _read(bot, documents, more_words)
+        if len(_kept) >= _BOTS_KEPT:
+            _kept.clear()
+        _kept[key] = kept
+    return kept[1]
+
+
+def store_words(document_id: int, texts: Iterable[str]) -> None:
+    """Call it with the document locked."""
+    DocumentWords.objects.filter(document=document_id).delete()
+    DocumentWords.objects.create(document_id=document_id, entries=vocabulary_entries(texts))
+
+
+def _read(bot: BotConfig, documents: QuerySet[Document], more_words: tuple[str, ...]) -> Holdings:
+    lacking = documents.filter(words=None, chunk_count__gt=0)
+    for document_id in list(lacking.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if lacking.filter(pk=document_id).select_for_update(skip_locked=True, of=["self"]).exists():
+                store_words(document_id, Chunk.objects.filter(document=document_id).values_list("text", flat=True))
+    every = Func(F("entries"), function="unnest", output_field=TextField())
+    entries = DocumentWords.objects.filter(document__in=documents).values_list(every, flat=True).distinct()
+    tables = list(Table.objects.filter(document__bot=bot).select_related("document").order_by("pk"))
+    enabled = {table.pk: table for table in tables if table.document.enabled}
+    return Holdings(Vocabulary([*entries, *more_words]), enabled, len(enabled) < len(tables))
