@@ -1,3 +1,3 @@
-from forjbot_core.admin import bots, keys, providers, usage
+from forjbot_core.admin import bots, keys, providers, synonyms, usage
 
-__all__ = ["bots", "keys", "providers", "usage"]
+__all__ = ["bots", "keys", "providers", "synonyms", "usage"]

@@ -4,15 +4,18 @@ from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.models.bots import BotConfig
 
+LONGEST_WORD = 100
+LONGEST_MEANING = 200
+
 
 class Synonym(models.Model):
     """A customers' word for something that the bot's documents call by another."""
 
     bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="synonyms", db_index=False)
     word = models.CharField(
-        _("customers say"), max_length=100, help_text=_("A word or a short phrase. Its other forms match too.")
+        _("customers say"), max_length=LONGEST_WORD, help_text=_("A word or a short phrase. Its other forms match too.")
     )
-    means = models.CharField(_("documents say"), max_length=200, help_text=_("What the documents call it."))
+    means = models.CharField(_("documents say"), max_length=LONGEST_MEANING, help_text=_("What the documents call it."))
 
     class Meta:
         verbose_name = _("synonym")

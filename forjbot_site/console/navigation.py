@@ -31,6 +31,7 @@ _SECTIONS: list[tuple[Any, list[tuple[Any, str, str | tuple[str, str]]]]] = [
         _("Knowledge"),
         [
             (_("Documents"), "description", "rag.document"),
+            (_("Synonyms"), "sync_alt", "forjbot_core.synonym"),
             (_("Review queue"), "rule", ("admin:knowledge_suggestion_changelist", "knowledge.review_suggestion")),
             (_("Records"), "library_books", "knowledge.knowledgerecord"),
             (_("Graph"), "hub", ("admin:knowledge_graph", "knowledge.view_knowledgerecord")),

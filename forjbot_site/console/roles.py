@@ -20,6 +20,7 @@ _OPERATOR = [
     "forjbot_core.view_dailyusage",
     "forjbot_core.view_enduser",
     "forjbot_core.change_enduser",
+    "forjbot_core.*_synonym",
     "forjbot_chat.view_turn",
     "forjbot_chat.add_turn",
     "channels.*_outgoing",

@@ -41,6 +41,7 @@ def busy(bot, api, fake_llm, run_jobs, tmp_path):
     bot.provider = ModelProvider.objects.create(name=MARKER, base_url=fake_llm.url, model=MARKER)
     bot.save()
     ApiKey(bot=bot, name=MARKER).issue()
+    bot.synonyms.create(word=MARKER, means=f"striped {MARKER}")
     keep_token(bot, TOKEN)
     TelegramConnection.objects.update(last_error=MARKER)
     WebhookConnection.objects.get_or_create(bot=bot)

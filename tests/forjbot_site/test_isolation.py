@@ -21,12 +21,19 @@ ID_MODELS = {
     "lead_id": "crm.Lead",
     "message_id": "channels.Outgoing",
     "gap_id": "gaps.Gap",
+    "synonym_id": "forjbot_core.Synonym",
     "recipient_id": "notifications.Recipient",
 }
 BODY = {
     **dict.fromkeys(["user", "text", "query", "task", "summary", "title", "body", "question", "answer"], "customer"),
     **{"type": "decision", "key": "city", "value": "Perm", "enabled": False, "dismissed": True},
-    **{"model": "shop", "metric_score": 1, "messages": [{"role": "user", "text": "x", "content": "x"}]},
+    **{
+        "model": "shop",
+        "word": "grinder",
+        "means": "sander",
+        "metric_score": 1,
+        "messages": [{"role": "user", "text": "x", "content": "x"}],
+    },
 }
 
 
@@ -145,3 +152,4 @@ def test_the_same_walk_does_reach_an_owners_own_rows(busy, signed_in):
         if "?" not in address and address != "/admin/" and leaks(owner.get(address))
     }
     assert pages >= {"enduser", "turn", "document", "lead", "handoff", "gap", "suggestion", "knowledgerecord", "apikey"}
+    assert "synonym" in pages
