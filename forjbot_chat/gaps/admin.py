@@ -8,23 +8,28 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from forjbot_chat.gaps.answering import answer_gap, set_dismissed
 from forjbot_chat.gaps.grouping import merge_gaps, split_off
 from forjbot_chat.gaps.models import Gap, GapState, Question
+from forjbot_chat.gaps.synonyms import teach_synonyms, unknown_words, words_of
 from forjbot_chat.gaps.wording import fit_to_publish
 from forjbot_core.console import BotScopedAdmin
 from forjbot_core.errors import InputError
+from forjbot_core.text import storable
 from knowledge.files.record import MAX_TITLE
 from knowledge.models import Suggestion
 from knowledge.projects import visible_projects
 from knowledge.suggestions import approve_suggestion
 
 _RECENT_WORDINGS = 30
+_TO_TEACH = ["gaps.change_gap", "forjbot_core.add_synonym", "forjbot_core.change_synonym"]
 _STATE_COLOURS = {GapState.OPEN: "warning", GapState.IN_REVIEW: "info", GapState.ANSWERED: "success"}
 
 
@@ -69,6 +74,23 @@ class AnswerForm(forms.Form):
             del self.fields["project"]
 
 
+def _typed_synonyms(request: HttpRequest) -> list[tuple[str, str]]:
+    words, meanings = (map(storable, request.POST.getlist(name)) for name in ("word", "means"))
+    return list(zip(words, meanings, strict=False))
+
+
+def _synonyms_panel(request: HttpRequest, gap: Gap, wordings: list[Question]) -> dict[str, Any]:
+    """A row for each unknown word, and a last one for any other. What was refused stays as it was typed."""
+    unknown, typed = unknown_words(gap), _typed_synonyms(request)
+    return {
+        "unknown": unknown,
+        "rows": typed or [*unknown, ("", "")],
+        "offered": words_of(wordings),
+        "close": not typed or "close" in request.POST,
+        "input_classes": " ".join(INPUT_CLASSES),
+    }
+
+
 @admin.register(Gap)
 class GapAdmin(BotScopedAdmin):
     list_display = ["question", "asked", "by_people", "latest", "state_label", "bot"]
@@ -106,6 +128,8 @@ class GapAdmin(BotScopedAdmin):
             except InputError as error:
                 self.message_user(request, str(error), messages.ERROR)
                 gap = self.get_object(request, object_id) or gap
+        recent = gap.questions.select_related("user", "turn").defer("turn__trace").order_by("-pk")
+        wordings = list(recent[:_RECENT_WORDINGS])
         context = {
             **self.admin_site.each_context(request),
             "opts": self.opts,
@@ -115,9 +139,8 @@ class GapAdmin(BotScopedAdmin):
             "form": form,
             "may_change": may_change,
             "may_approve": self._may_approve(request, gap),
-            "wordings": gap.questions.select_related("user", "turn")
-            .defer("turn__trace")
-            .order_by("-pk")[:_RECENT_WORDINGS],
+            "wordings": wordings,
+            "synonyms": request.user.has_perms(_TO_TEACH) and _synonyms_panel(request, gap, wordings),
         }
         return TemplateResponse(request, "gaps/gap.html", context)
 
@@ -126,6 +149,8 @@ class GapAdmin(BotScopedAdmin):
         return redirect("admin:gaps_gap_changelist")
 
     def _act(self, request: HttpRequest, gap: Gap, action: str, form: AnswerForm) -> HttpResponse:
+        if action == "synonyms":
+            return self._teach(request, gap)
         if action in ("publish", "approve") and not self._may_approve(request, gap):
             raise PermissionDenied
         if action in ("suggest", "publish"):
@@ -144,6 +169,24 @@ class GapAdmin(BotScopedAdmin):
             split_off(get_object_or_404(gap.questions, pk=question_id if question_id.isdecimal() else 0))
             return redirect(request.path)
         return redirect("admin:gaps_gap_changelist")
+
+    def _teach(self, request: HttpRequest, gap: Gap) -> HttpResponse:
+        if not request.user.has_perms(_TO_TEACH):
+            raise PermissionDenied
+        pairs = [(word, means) for word, means in _typed_synonyms(request) if means.strip()]
+        if not pairs:
+            raise InputError(_("Give both the word and what it means."))
+        retry = teach_synonyms(gap, pairs, close="close" in request.POST)
+        if retry.found_in:
+            result = _("Saved. The bot now finds an answer in %(document)s.") % {"document": retry.found_in}
+        else:
+            result = str(_("Saved, but the bot still finds no answer. Try another word, or write the answer."))
+        if request.user.has_perm("forjbot_chat.add_turn"):
+            address = f"{reverse('test-chat')}?bot={gap.bot_id}&turn={retry.question.turn_id}"
+            link = _("Ask it again in the test chat")
+            result = format_html('{} <a class="underline" href="{}">{}</a>', result, address, link)
+        self.message_user(request, result, messages.SUCCESS if retry.found_in else messages.WARNING)
+        return redirect(request.path)
 
     def _may_approve(self, request: HttpRequest, gap: Gap) -> bool:
         """A bot with no project is about to get one, which its members will share."""

@@ -27,13 +27,13 @@ def answer_gap(gap: Gap, question: str, answer: str, *, by: str, project_slug: s
         raise InputError(_("This question already has an answer."))
     origin = f"{gap.bot.name}: unanswered question, answered by {by}"
     suggestion = file_suggestion(_project(gap.bot, project_slug), RecordType.ENTITY, question, answer, origin=origin)
-    Gap.objects.filter(pk=gap.pk).update(suggestion=suggestion, dismissed=False)
+    Gap.objects.filter(pk=gap.pk).update(suggestion=suggestion, dismissed=False, solved_at=None)
     return suggestion
 
 
 def set_dismissed(gaps: QuerySet[Gap], dismissed: bool) -> int:
     """Later questions of the same meaning join a dismissed gap, and stay out of the way with it."""
-    return Gap.objects.filter(pk__in=gaps.values("pk")).update(dismissed=dismissed)
+    return Gap.objects.filter(pk__in=gaps.values("pk")).update(dismissed=dismissed, solved_at=None)
 
 
 def _project(bot: BotConfig, slug: str) -> Project:

@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models import Case, Count, Max, OuterRef, Q, Subquery, Value, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, Subquery, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_chat.models import Turn
@@ -20,10 +20,12 @@ class GapQuerySet(models.QuerySet["Gap"]):
     def with_state(self) -> "GapQuerySet":
         """The state follows the suggestion's, so rejecting or deleting that opens the gap again."""
         unwritten = [Suggestion.Status.PENDING, Suggestion.Status.WRITING]
+        failed_again = Exists(Question.objects.filter(gap=OuterRef("pk"), asked_at__gt=OuterRef("solved_at")))
         state = Case(
             When(suggestion__status=Suggestion.Status.APPROVED, then=Value(GapState.ANSWERED.value)),
             When(suggestion__status__in=unwritten, then=Value(GapState.IN_REVIEW.value)),
             When(dismissed=True, then=Value(GapState.DISMISSED.value)),
+            When(Q(solved_at__isnull=False) & ~failed_again, then=Value(GapState.ANSWERED.value)),
             default=Value(GapState.OPEN.value),
         )
         return self.annotate(state=state)
@@ -48,6 +50,7 @@ class Gap(models.Model):
 
     bot = models.ForeignKey(BotConfig, models.CASCADE, verbose_name=_("bot"), related_name="gaps")
     dismissed = models.BooleanField(_("dismissed"), default=False)
+    solved_at = models.DateTimeField(null=True, blank=True, help_text="When a synonym led the search to an answer.")
     suggestion = models.ForeignKey(
         Suggestion, models.SET_NULL, verbose_name=_("answer"), null=True, blank=True, related_name="gaps"
     )
