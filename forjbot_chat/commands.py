@@ -5,6 +5,7 @@ import re
 from forjbot_chat.exchange import Command, Exchange, Outcome
 from forjbot_chat.handoff import commands as handoff_commands
 from forjbot_chat.people import commands as people_commands
+from forjbot_chat.references import keep_start_payload
 from forjbot_core.text import Phrase
 from memory.history import reset_history
 
@@ -29,7 +30,8 @@ _WAS_RESET = Phrase(
 
 
 def _start(exchange: Exchange, argument: str) -> Outcome:
-    return Outcome(_WELCOME.say(exchange.bot.language, name=exchange.bot.name), joins_history=False)
+    welcome = _WELCOME.say(exchange.bot.language, name=exchange.bot.name)
+    return Outcome(welcome, joins_history=False, effects=[lambda _: keep_start_payload(exchange.person, argument)])
 
 
 def _help(exchange: Exchange, argument: str) -> Outcome:
@@ -40,7 +42,9 @@ def _help(exchange: Exchange, argument: str) -> Outcome:
 
 def _reset(exchange: Exchange, argument: str) -> Outcome:
     return Outcome(
-        _WAS_RESET.say(exchange.bot.language), joins_history=False, effects=[lambda _: reset_history(exchange.person)]
+        _WAS_RESET.say(exchange.bot.language),
+        joins_history=False,
+        effects=[lambda _: reset_history(exchange.person), lambda _: keep_start_payload(exchange.person, "")],
     )
 
 

@@ -9,6 +9,16 @@ from forjbot_core.models import BotConfig, EndUser
 from forjbot_core.text import Phrase
 from memory.models import Message
 
+_MOST_REFERENCES = 8
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Something that a message points at. It is data, and never the person's own words."""
+
+    kind: str  # "reply", "quote", "link" or "start"
+    text: str
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -35,6 +45,16 @@ class Exchange:
     @property
     def text(self) -> str:
         return "\n".join(turn.text for turn in self.turns if turn.text)
+
+    @property
+    def references(self) -> list[Reference]:
+        """Oldest first, each once. Of a long burst's, links are the first to be left out. Costs no query."""
+        start, until = self.person.start_payload, self.person.start_payload_until
+        found = [Reference("start", start)] if start and (until is None or self.turn.created_at < until) else []
+        found += [Reference(**one) for turn in self.turns for one in turn.payload.get("refers_to", [])]
+        distinct = list(dict.fromkeys(found))
+        kept = sorted(distinct, key=lambda one: one.kind == "link")[:_MOST_REFERENCES]
+        return [one for one in distinct if one in kept]
 
 
 class Source(TypedDict):

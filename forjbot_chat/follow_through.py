@@ -9,6 +9,7 @@ from forjbot_chat.gaps.grouping import record_question
 from forjbot_chat.gaps.wording import asks_for_something
 from forjbot_chat.models import Turn
 from forjbot_chat.notifications.sending import notify
+from forjbot_chat.references import spend_start_payload
 from forjbot_core.models import Channel, EndUser
 from forjbot_core.text import Phrase
 from memory.models import Message, Role
@@ -23,6 +24,8 @@ def follow_through(exchange: Exchange, outcome: Outcome, incoming: list[Message]
     person = exchange.person
     for details in _contacts(exchange) if outcome.joins_history else []:
         keep_lead(person, details)
+    if incoming:
+        spend_start_payload(person, exchange.turn.created_at)
     if outcome.unanswered and person.channel != Channel.CONSOLE:
         record_question(exchange, outcome)
 

@@ -15,6 +15,7 @@ from forjbot_chat.channels.wakeup import announce_work
 from forjbot_chat.follow_through import follow_edit
 from forjbot_chat.limits import kind_of
 from forjbot_chat.models import Turn
+from forjbot_chat.references import after_edit
 from forjbot_core.errors import SetupError
 from forjbot_core.models import BotConfig, EndUser
 from forjbot_core.people import ensure_person
@@ -86,7 +87,7 @@ def amend(bot: BotConfig, message: Incoming, version: int) -> bool:
     turn.refresh_from_db(fields=["payload"])
     fits = 0 < len(message.text) <= bot.max_message_chars
     if fits and turn.kind == Turn.Kind.MESSAGE and version >= turn.payload.get("version", 0):
-        turn.text, turn.payload["version"] = message.text, version
+        turn.text, turn.payload = message.text, after_edit(turn.payload, message.payload) | {"version": version}
         turn.save(update_fields=["text", "payload"])
         if edit_message(turn.user, message.id, message.text):
             follow_edit(turn)

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from django.db.models import F, JSONField, Value
+from django.db.models.expressions import CombinedExpression
+
 from forjbot_chat.channels.errors import SendError
 from forjbot_chat.channels.transports import TRANSPORTS
 from forjbot_chat.exchange import Exchange, Outcome
@@ -43,7 +46,9 @@ def transcribe(exchange: Exchange) -> list[str]:
         if words:
             turn.text = "\n".join(filter(None, [turn.text, words]))[: exchange.bot.max_message_chars]
             del turn.payload["recording"]
-            Turn.objects.filter(pk=turn.pk).update(text=turn.text, payload=turn.payload)
+            # Only that key: an edit or an erasure may have changed the rest meanwhile.
+            heard = CombinedExpression(F("payload"), "-", Value("recording"), JSONField())
+            Turn.objects.filter(pk=turn.pk).update(text=turn.text, payload=heard)
     return problems
 
 

@@ -9,6 +9,7 @@ from django.db.models.functions import Concat, Now
 from forjbot_chat.gaps.models import Question
 from forjbot_chat.models import Turn
 from forjbot_chat.people.holdings import holdings, personal_models
+from forjbot_chat.references import keep_start_payload, without_quotations
 from forjbot_core.models import EndUser
 from forjbot_core.search import Searchable, index_rows
 from forjbot_core.search.vectors import forget_rows
@@ -37,7 +38,9 @@ def erase_person(person: EndUser) -> None:
 
 
 def _groups_of(person: EndUser) -> QuerySet[EndUser]:
-    written_in = person.group_messages.values("user").union(person.group_turns.values("user"))
+    groups = EndUser.objects.filter(bot=person.bot_id, is_group=True)
+    quoting = Turn.objects.filter(user__in=groups, payload__contains={"quoted_person": person.public_id})
+    written_in = person.group_messages.values("user").union(person.group_turns.values("user"), quoting.values("user"))
     return EndUser.objects.filter(pk__in=written_in).exclude(pk=person.pk)
 
 
@@ -46,8 +49,14 @@ def _lock(people: QuerySet[EndUser]) -> list[EndUser]:
 
 
 def _drop_what_was_derived(group: EndUser) -> None:
-    """The group's summary, and its other members' prompts and follow-up questions, may repeat the erased words."""
+    """The group's summary, and its other members' prompts, quotes and follow-ups, may repeat the erased words."""
     group.turns.filter(trace__isnull=False).update(trace=None)
+    # All of them: a quote of the bot, or of a forward, may hold the person's words too.
+    quoting = list(group.turns.filter(payload__has_any_keys=["refers_to", "quoted_person"]).only("user", "payload"))
+    for turn in quoting:
+        turn.payload = without_quotations(turn.payload)
+    Turn.objects.bulk_update(quoting, ["payload"], batch_size=500)
+    keep_start_payload(group, "")
     follow_ups = list(group.unanswered_questions.exclude(in_context=""))
     for question in follow_ups:
         question.in_context = ""

@@ -6,7 +6,9 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone, translation
 from django.utils.text import slugify
 
+from forjbot_chat.models import Turn
 from forjbot_chat.people.holdings import holdings, personal_models
+from forjbot_chat.references import without_quotations
 from forjbot_core.models import EndUser
 from memory.models import Conversation
 
@@ -53,4 +55,6 @@ def _rows(person: EndUser, rows: QuerySet) -> list[dict[str, Any]]:
         for lookup, name in people.items():
             if (other := row.pop(lookup)) not in (None, person.external_id):
                 row["group" if name == "user" else name] = other
+        if rows.model is Turn and "group" in row:
+            row["payload"] = without_quotations(row["payload"])
     return exported

@@ -4,6 +4,8 @@ from django.utils.translation import pgettext_lazy
 
 from forjbot_core.models.bots import BotConfig
 
+LONGEST_START_PAYLOAD = 200
+
 
 class Channel(models.TextChoices):
     API = "api", "API"
@@ -25,6 +27,10 @@ class EndUser(models.Model):
     decayed_days = models.PositiveIntegerField(
         default=0, editable=False, help_text="Days of the current silence that decay has already charged for."
     )
+    start_payload = models.CharField(
+        max_length=LONGEST_START_PAYLOAD, default="", db_default="", editable=False, help_text="What followed /start."
+    )
+    start_payload_until = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField(_("first seen"), auto_now_add=True)
 
     class Meta:

@@ -11,6 +11,7 @@ from forjbot_chat.channels.inbox import Incoming, Party, accept, amend
 from forjbot_chat.channels.models import TelegramConnection
 from forjbot_chat.channels.telegram.chats import address_of, migrate_chat
 from forjbot_chat.channels.telegram.connect import learn_username
+from forjbot_chat.channels.telegram.referring import quoted_writer, references_of
 from forjbot_chat.channels.telegram.updates import Message, Update
 from forjbot_chat.commands import parse_command
 from forjbot_core.models import Channel
@@ -86,10 +87,15 @@ def _without_mention(text: str, username: str) -> str:
 def _as_incoming(connection: TelegramConnection, message: Message) -> Incoming:
     chat, writer, text = message.chat, message.writer, message.words
     payload: dict[str, Any] = {"position": [message.date, message.message_id], "version": message.edit_date}
+    if references := references_of(message, connection.account_id):
+        payload["refers_to"] = references
     if message.in_group:
         payload["route"] = {"reply_to": message.message_id}
-        # A bare mention asks what the bot can do.
-        text = _without_mention(text, connection.username).strip() or ("" if message.has_attachment else "/help")
+        if references and (quoted := quoted_writer(message)) and not quoted.is_bot:
+            payload["quoted_person"] = f"{Channel.TELEGRAM}:{quoted.id}"
+        # A bare mention asks about the message that it replies to, or else what the bot can do.
+        bare = "" if message.has_attachment else text if references else "/help"
+        text = _without_mention(text, connection.username).strip() or bare
     elif message.topic:
         payload["route"] = {"thread": message.topic}
     if message.recording:

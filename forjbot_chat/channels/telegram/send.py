@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -28,6 +29,7 @@ _LONGEST_CAPTION = 1024
 _MOST_CITED_DOCUMENTS = 3
 _BAD_MARKUP = re.compile(r"pars|entit|\btag\b|\burl\b", re.IGNORECASE)
 _SOURCES = Phrase(en="Sources", ru="Источники", pt="Fontes")
+_CITATION = re.compile(rf"(?:\A|\n\n)(?:{'|'.join(astuple(_SOURCES))}): .*\Z")
 _PAGE = Phrase(en="p.", ru="с.", pt="p.")
 
 
@@ -124,6 +126,10 @@ def _api_of(bot_id: int) -> BotApi:
 
 def _where(address: str, route: dict[str, Any]) -> dict[str, Any]:
     return destination(address) | ({"message_thread_id": route["thread"]} if "thread" in route else {})
+
+
+def without_citation(sent: str) -> str:
+    return _CITATION.sub("", sent).rstrip()
 
 
 def _citation(turn: Turn) -> str:

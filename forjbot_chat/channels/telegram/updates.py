@@ -30,6 +30,10 @@ class Party(BaseModel):
 
 
 class Entity(BaseModel):
+    type: str = ""
+    offset: int = 0
+    length: int = 0
+    url: str = ""
     user: Party | None = None
 
 
@@ -58,12 +62,55 @@ class Venue(BaseModel):
     address: str = ""
 
 
-class Quoted(BaseModel):
+class Content(BaseModel):
+    text: str = ""
+    caption: str = ""
+    rich_message: Any = None
+    contact: Contact | None = None
+    location: Location | None = None
+    venue: Venue | None = None
+
+    @property
+    def words(self) -> str:
+        if self.contact:
+            return ", ".join(filter(None, [self.contact.name, self.contact.phone_number]))
+        if self.location:
+            place = [self.venue.title, self.venue.address] if self.venue else []
+            return "📍 " + ", ".join(filter(None, [*place, f"{self.location.latitude}, {self.location.longitude}"]))
+        return (self.text or self.caption or rich_text(self.rich_message)).strip()
+
+
+class Document(BaseModel):
+    file_name: str = ""
+
+
+class LinkPreview(BaseModel):
+    url: str = ""
+
+
+class Origin(BaseModel):
+    sender_user: Party | None = None
+
+
+class Quoted(Content):
+    """A message that is replied to, in this chat or in another."""
+
     sender: Party | None = Field(None, alias="from")
+    origin: Origin = Origin()
     forum_topic_created: Any = None
+    document: Document = Document()
+    link_preview_options: LinkPreview = LinkPreview()
+
+    @property
+    def gist(self) -> str:
+        return self.words or self.document.file_name or self.link_preview_options.url
 
 
-class Message(BaseModel):
+class Quote(BaseModel):
+    text: str = ""
+
+
+class Message(Content):
     model_config = ConfigDict(extra="allow")
 
     message_id: int = Field(ge=0, lt=2**63)
@@ -76,18 +123,14 @@ class Message(BaseModel):
     is_topic_message: bool = False
     is_automatic_forward: bool = False
     reply_to_message: Quoted | None = None
+    external_reply: Quoted | None = None
+    quote: Quote | None = None
     forward_origin: Any = None
     forward_date: Any = None
-    text: str = ""
-    caption: str = ""
     entities: list[Entity] = []
     caption_entities: list[Entity] = []
-    rich_message: Any = None
-    contact: Contact | None = None
     voice: Recording | None = None
     video_note: Recording | None = None
-    location: Location | None = None
-    venue: Venue | None = None
     migrate_to_chat_id: int | None = Field(None, gt=-(2**63), lt=0)
     migrate_from_chat_id: int | None = Field(None, gt=-(2**63), lt=0)
 
@@ -123,15 +166,6 @@ class Message(BaseModel):
         return bool(self.recording) or any((self.model_extra or {}).get(kind) for kind in _UNREADABLE)
 
     @property
-    def words(self) -> str:
-        if self.contact:
-            return ", ".join(filter(None, [self.contact.name, self.contact.phone_number]))
-        if self.location:
-            place = [self.venue.title, self.venue.address] if self.venue else []
-            return "📍 " + ", ".join(filter(None, [*place, f"{self.location.latitude}, {self.location.longitude}"]))
-        return (self.text or self.caption or _rich_text(self.rich_message)).strip()
-
-    @property
     def answered(self) -> Party | None:
         """Whose message this one replies to. In a topic, every message replies to the topic's opening."""
         quoted = self.reply_to_message
@@ -149,10 +183,10 @@ class Update(BaseModel):
     edited_message: Message | None = None
 
 
-def _rich_text(node: Any, separator: str = "\n") -> str:
+def rich_text(node: Any, separator: str = "\n") -> str:
     if isinstance(node, list):
-        return separator.join(_rich_text(item, separator) for item in node)
+        return separator.join(rich_text(item, separator) for item in node)
     if isinstance(node, dict):
-        found = (_rich_text(node.get(key), "" if key in ("text", "summary") else "\n") for key in _RICH_CONTENT)
+        found = (rich_text(node.get(key), "" if key in ("text", "summary") else "\n") for key in _RICH_CONTENT)
         return "\n".join(filter(None, found))
     return node if isinstance(node, str) else ""
