@@ -11,7 +11,7 @@ def mark_documents_with_tables(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("forjbot_core", "0004_table_rows_and_words"),
+        ("forjbot_core", "0002_provider_added_by"),
         ("rag", "0001_initial"),
     ]
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 # A short word may stand before ("от", "R$"), and a unit after. Of a range, the start counts.
 _NUMBER = re.compile(
-    r"(?:[^\W\d]{1,6}\.? |[^\W\d]{0,2}[$€£₽] ?|[~≈] ?)*(?P<sign>[-−])?(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*)"
+    r"(?:[^\W\d]{1,6}\.? |[^\W\d]{0,2}[$€£₽] ?|[~≈] ?)*"
+    r"(?P<sign>[-−])?(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*)"
     r"(?: ?[-–—] ?\d[\d.,]*)?(?: ?[^\d\s|]{1,12}){0,2}"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
