@@ -22,18 +22,29 @@ def _searchable_chunks(bot_id: int) -> QuerySet[Chunk]:
     return Chunk.objects.filter(bot=bot_id, document__enabled=True).select_related("document")
 
 
+@lru_cache(maxsize=256)
+def _prose_chunks(bot_id: int) -> QuerySet[Chunk]:
+    return _searchable_chunks(bot_id).filter(has_rows=False)
+
+
 def search_documents(
     bot: BotConfig, query: SearchQuery, *, limit: int, exhaustive: bool = False
 ) -> SearchResult[Chunk]:
-    with _one_snapshot():
+    with one_snapshot():
         chunks = _searchable_chunks(bot.pk)
         found = hybrid_search(chunks, bot.pk, query, limit=limit, fusion=bot.fusion, exhaustive=exhaustive)
         prefetch_related_objects([hit.row for hit in found.hits if hit.row.image_id], "image")
     return found
 
 
+def search_prose(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchResult[Chunk]:
+    """Leaves out the tables whose rows are searched apart, so that neither crowds out the other."""
+    with one_snapshot():
+        return hybrid_search(_prose_chunks(bot.pk), bot.pk, query, limit=limit, fusion=bot.fusion)
+
+
 @contextmanager
-def _one_snapshot() -> Iterator[None]:
+def one_snapshot() -> Iterator[None]:
     """A search is several statements. If a replacement committed between them, it would see neither version."""
     if connection.in_atomic_block:
         yield

@@ -94,7 +94,9 @@ def find_candidates(
             # The queryset may hide most of a leg's best rows, as when a large document is switched off.
             if all(len(leg) < width or np.isin(leg, ids).sum() >= count / 2 for leg in (by_words, by_vector)):
                 return Candidates(ids, cosines, exhaustive=False)
-    return Candidates(allowed.all(), read_cosines(scope, vector), exhaustive=True)
+    ids = allowed.all()
+    is_small_share = words.row_count > hnsw.EXACT_SCAN_ROWS and len(ids) * WIDENING < words.row_count
+    return Candidates(ids, read_cosines(scope, vector, ids if is_small_share else None), exhaustive=True)
 
 
 # Compiling a queryset takes longer than running it, so a caller gains by passing the same object again.

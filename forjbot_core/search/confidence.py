@@ -34,6 +34,10 @@ ARTICLE_NUMBER_DIGITS = 5
 ARTICLE_QUESTION_TERMS = 3
 
 
+def everyday_terms() -> frozenset[str]:
+    return _terms_of(*EVERYDAY_WORDS)
+
+
 def named_codes(query: SearchQuery, matches: WordMatches) -> list[Code]:
     """The query's product codes: what can hardly be anything else, or starts as the scope's own codes do."""
     return [code for code in query.codes if code.family and code.digits >= 2 and _is_named(code, query, matches)]
@@ -58,7 +62,7 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
         # "Who are you?" has only stop words, yet a list of common questions may hold that very one.
         return ((closeness >= CLOSENESS_WITHOUT_TERMS) & query.is_stop_word_question).tolist()
     coverage = _coverage(query.terms, legs.matches, ids)
-    if query.question_terms.keys() - _terms_of(*EVERYDAY_WORDS):  # a bare "How much?" is about what came before it
+    if query.question_terms.keys() - everyday_terms():  # a bare "How much?" is about what came before it
         coverage = np.maximum(coverage, _coverage(query.question_terms, legs.matches, ids))
     with_vector = (closeness + coverage >= BOTH_SIGNS) | (closeness >= CLOSENESS_ALONE)
     relevant = np.where(np.isnan(closeness), coverage >= COVERAGE_ALONE, with_vector)
@@ -68,7 +72,7 @@ def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[An
 
 
 def _coverage(terms: Collection[str], matches: WordMatches, ids: Ids) -> Scores:
-    everyday = _terms_of(*EVERYDAY_WORDS)
+    everyday = everyday_terms()
     weights = np.array(
         [
             idf(max(len(matches.rows_with(term)), 1), matches.row_count + IMAGINED_ROWS)
