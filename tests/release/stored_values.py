@@ -9,6 +9,7 @@ PRICES = "Code,Name,Price\nAB-1234,Garden pump,457\nAB-1243,Drainage pump,613\nC
 UNREAD = "# Warranty\n\nThe warranty lasts 36 months.\n"
 QUESTION = "What does courier delivery cost? Write to anna@example.com"
 ANSWER = "Courier delivery costs 8 euros."
+UNANSWERED = "Do you rent out bicycles?"
 SUMMARY = "Anna has had many orders delivered."
 FIGURE_DESCRIPTION = "A red impeller beside a shaft."
 FACTS = [

@@ -55,7 +55,7 @@ def test_request_fields(fields, expected):
 
 
 def test_a_reply_may_gain_a_field_but_not_lose_one():
-    one, two = (returned(schema(**{name: (list[Filter], ...) for name in names}), "reply") for names in ("a", "ab"))
+    one, two = (returned(schema(**dict.fromkeys(names, (list[Filter], ...))), "reply") for names in ("a", "ab"))
     assert compare(one, two) == []
     assert "it lost reply.b[].thread:string" in compare(two, one)
 

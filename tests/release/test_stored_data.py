@@ -93,6 +93,12 @@ def test_documents_answer_with_a_model_and_without(written, upgraded):
     assert "613" in upgraded.plain.post("chat", json={"user": "new", "text": "Price of AB-1243?"}).json()["reply"]
 
 
+def test_the_old_price_list_gains_rows(upgraded):
+    wait_until(lambda: upgraded.plain.get("status").json()["pending"] == 0, "the price list", 30)
+    rows = json.loads(upgraded.site.run("dumpdata", "rag.TableRow").stdout)
+    assert [",".join(json.loads(row["fields"]["cells"])) for row in rows] == stored.PRICES.splitlines()[1:]
+
+
 def test_the_old_trace_is_on_the_reply_page(written, console):
     turn_id = written.answered["turn_id"]
     page = console.get(f"forjbot_chat/turn/{turn_id}/change/").text
@@ -138,8 +144,9 @@ def test_the_waiting_memory_work_is_done_with_the_stored_key(upgraded, services)
     assert {headers["Authorization"] for headers in services.llm.headers} == {f"Bearer {stored.PROVIDER_KEY}"}
 
 
-def test_the_waiting_question_is_grouped(upgraded):
-    assert "trampolines" in upgraded.shop.get("gaps").text
+def test_the_waiting_question_joins_its_like(written, upgraded):
+    older, _ = sorted(rows_of(written, "gaps.gap"))
+    assert [asked["user"] for asked in upgraded.shop.get(f"gaps/{older}").json()["wordings"]] == ["dmitri", "boris"]
 
 
 def test_the_waiting_turn_and_notification_are_sent_once(upgraded, services):

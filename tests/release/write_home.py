@@ -80,7 +80,7 @@ def store_finished_work(shop, plain, project):
     remember(project, "Keep carts in PostgreSQL", f"Carts are kept in PostgreSQL.\n\nSupersedes: {old['id']}")
     run_queued_jobs()
     answered = chat(shop, "anna", stored.QUESTION)
-    chat(shop, "boris", "Do you rent out bicycles?")
+    chat(shop, "boris", stored.UNANSWERED)
     chat(shop, "boris", "/operator")
     ok(shop.post("users/boris/handoff/replies", {"text": "Olga here.", "operator": "Olga"}))
     ok(shop.post("users/anna/process"))
@@ -94,7 +94,7 @@ def store_finished_work(shop, plain, project):
 def leave_jobs_queued(shop, project, webhook_secret, folder):
     upload(shop, "warranty.md", stored.UNREAD.encode())
     tell(shop, "clara", "I work as a beekeeper.")
-    chat(shop, "dmitri", "Do you repair trampolines?")
+    chat(shop, "dmitri", stored.UNANSWERED)
     chat(shop, "elena", "/operator")
     remember(project, "Send invoices monthly", "Invoices go out on the first day.")
     secret = {"X-Telegram-Bot-Api-Secret-Token": webhook_secret}
