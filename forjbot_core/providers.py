@@ -31,8 +31,3 @@ def vision_model(bot: BotConfig) -> ChatClient | None:
 
 def transcription_model(bot: BotConfig) -> ChatClient | None:
     return client_for(bot.transcription_provider) if bot.transcription_provider else None
-
-
-def try_model(model: ChatClient) -> str:
-    """The smallest real request. Returns what the model said; raises ChatError."""
-    return model.complete([{"role": "user", "content": "Reply with OK."}], max_tokens=16).text

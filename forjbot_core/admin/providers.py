@@ -13,8 +13,25 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from forjbot_core.console import SecretField, SecretKeepingForm, visible_bots
 from forjbot_core.inference.chat import ChatError
+from forjbot_core.inference.chat_probe import Ability, probe_model
 from forjbot_core.models import BotConfig, ModelProvider
-from forjbot_core.providers import client_for, try_model
+from forjbot_core.providers import client_for
+
+_REPORTS = {
+    Ability.CALLS_TOOLS: (messages.SUCCESS, _("The connection works, and so do tools. The model said: %(said)s")),
+    Ability.IGNORES_TOOLS: (
+        messages.WARNING,
+        _("The connection works, but the model answered without calling the test tool. It said: %(said)s"),
+    ),
+    Ability.REFUSES_TOOLS: (
+        messages.WARNING,
+        _("The connection works, but the server refuses tools, so bots will answer without them. It said: %(said)s"),
+    ),
+    Ability.SAYS_NOTHING: (
+        messages.ERROR,
+        _("The test failed: the model returned nothing. Check its name, or raise its output limit."),
+    ),
+}
 
 
 def visible_providers(user: Any) -> QuerySet[ModelProvider]:
@@ -91,8 +108,9 @@ class ProviderAdmin(ModelAdmin):
     @action(description=_("Save and test connection"), permissions=["change"])
     def test_connection(self, request: HttpRequest, obj: ModelProvider) -> None:
         try:
-            said = try_model(client_for(obj))[:100]
+            probe = probe_model(client_for(obj))
         except ChatError as error:
             messages.error(request, gettext("The connection failed. %(cause)s") % {"cause": error})
         else:
-            messages.success(request, gettext("The connection works. The model said: %(said)s") % {"said": said})
+            level, report = _REPORTS[probe.ability]
+            messages.add_message(request, level, str(report) % {"said": probe.said[:100]})

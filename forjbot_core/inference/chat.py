@@ -3,12 +3,12 @@
 import json
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from forjbot_core.inference.announce import find_announcement
-from forjbot_core.inference.chat_dialect import REASONING_TOKENS, Dialect, known_dialect, remember_dialect
+from forjbot_core.inference.chat_dialect import Dialect, known_dialect, remember_dialect
 from forjbot_core.inference.chat_reply import Reply
 from forjbot_core.inference.chat_transport import Retries, fetch_reply, post
 from forjbot_core.inference.chat_types import ChatEndpoint, ChatError, Completion, ToolCall, Usage
@@ -63,8 +63,12 @@ class ChatClient:
         max_tokens: int | None = None,
         temperature: float | None = None,
         on_text: Callable[[str], None] | None = None,
+        known_tools: Collection[str] = (),
     ) -> Completion:
-        """Streams only if `on_text` is given: it is called in this thread, with pieces that add up to the text."""
+        """Streams only if `on_text` is given: it is called in this thread, with pieces that add up to the text.
+
+        Calls to `known_tools` are removed from the text even when they are not offered.
+        """
         request = self._request(messages, max_tokens)
         if tools:
             request["tools"] = list(tools)
@@ -72,7 +76,7 @@ class ChatClient:
             request["temperature"] = temperature
         if on_text:
             request |= {"stream": True, "stream_options": {"include_usage": True}}
-        return self._call(request, on_text)
+        return self._call(request, on_text, known_tools)
 
     def complete_json(
         self, messages: Sequence[Mapping[str, Any]], schema: dict[str, Any], *, max_tokens: int | None = None
@@ -111,21 +115,24 @@ class ChatClient:
             "max_tokens": max_tokens or self.endpoint.max_output_tokens,
         }
 
-    def _call(self, request: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+    def _call(
+        self, request: dict[str, Any], on_text: Callable[[str], None] | None, known_tools: Collection[str] = ()
+    ) -> Completion:
         retries = Retries(self.endpoint.timeout)
-        reply, dialect = self._negotiate(request, known_dialect(self.endpoint), retries, on_text)
-        completion = reply.completion(request)
-        answered = completion.text or completion.tool_calls
-        if completion.truncated and not answered and reply.reasoned and not dialect.reasoning_tokens:
-            # Reasoning counts against the limit, and has used all of it.
-            roomier = replace(dialect, reasoning_tokens=REASONING_TOKENS)
-            try:
-                reply, dialect = self._negotiate(request, roomier, retries, on_text)
-            except ChatError as error:
-                error.usage += completion.usage
-                raise
-            second = reply.completion(request)
-            completion = replace(second, usage=completion.usage + second.usage)
+        reply, dialect = self._negotiate(request, known_dialect(self.endpoint), retries, on_text, known_tools)
+        completion = reply.completion()
+        if dialect.reasoning_tokens is None and reply.needs_room_to_reason:
+            # Reasoning counts against the limit. If this reply is whole, or partly shown, the room is for the next.
+            dialect = dialect.with_room_to_reason()
+            if completion.truncated and not reply.shown:
+                remember_dialect(self.endpoint, dialect)  # even if too little time is left for this call
+                try:
+                    reply, dialect = self._negotiate(request, dialect, retries, on_text, known_tools)
+                except ChatError as error:
+                    error.usage += completion.usage
+                    raise
+                second = reply.completion()
+                completion = replace(second, usage=completion.usage + second.usage)
         if "response_format" not in request and began_inside_reasoning(reply.content):
             dialect = replace(dialect, starts_reasoning=True)
         elif not completion.truncated and completion.text and "response_format" not in request:
@@ -135,12 +142,16 @@ class ChatClient:
         return completion
 
     def _negotiate(
-        self, request: dict[str, Any], dialect: Dialect, retries: Retries, on_text: Callable[[str], None] | None
+        self,
+        request: dict[str, Any],
+        dialect: Dialect,
+        retries: Retries,
+        on_text: Callable[[str], None] | None,
+        known_tools: Collection[str],
     ) -> tuple[Reply, Dialect]:
-        offered = {tool["function"]["name"] for tool in request.get("tools", [])}
         while True:
             body = dialect.phrase(request)
-            reply = Reply(offered, on_text, dialect.starts_reasoning)
+            reply = Reply(request, dialect, on_text, known_tools)
             try:
                 fetch_reply(self.endpoint, body, retries.deadline, reply)
                 return reply, dialect

@@ -5,28 +5,42 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
-from forjbot_core.inference.chat_types import Completion, ToolCall, Usage
+from forjbot_core.inference.chat_dialect import Dialect
+from forjbot_core.inference.chat_echo import gather_echo
+from forjbot_core.inference.chat_types import Completion, Usage
 from forjbot_core.inference.model_json import is_json_object
-from forjbot_core.inference.reasoning import has_reasoning_mark, strip_reasoning
+from forjbot_core.inference.reasoning import has_reasoning_mark, strip_reasoning, without_marks
 from forjbot_core.inference.tokens import estimate_tokens
-from forjbot_core.inference.tool_calls import first_possible_call, make_call, split_text_calls
-from forjbot_core.text import storable
+from forjbot_core.inference.tool_calls import make_call
+from forjbot_core.inference.tool_syntax import settled_text, split_text_calls
+from forjbot_core.text import storable, storable_json
 
-# The end of a stream so far, where it may be the beginning of a tag, a call or a surrogate pair.
-_UNSETTLED_END = re.compile(r"[<\[{`◁].{0,40}\Z|\ufffd\Z", re.DOTALL)
+# The end of a stream so far, where it may be the beginning of a reasoning tag or a surrogate pair.
+_UNSETTLED_END = re.compile(r"[<\[◁].{0,40}\Z|\ufffd\Z", re.DOTALL)
+# Reasoning that takes this share of the limit may leave too little for the answer.
+_HEAVY_REASONING = 0.25
 _TOKENS_PER_MESSAGE = 4
 _TOKENS_PER_IMAGE = 800
 
 
 class Reply:
-    def __init__(self, offered: Collection[str], on_text: Callable[[str], None] | None, starts_reasoning: bool) -> None:
+    def __init__(
+        self,
+        request: dict[str, Any],
+        dialect: Dialect,
+        on_text: Callable[[str], None] | None,
+        known_tools: Collection[str] = (),
+    ) -> None:
         self.content = ""
         self.shown = ""
         self.finish_reason = ""
         self.has_choice = False
-        self._offered = offered
+        self._request = request
+        self._dialect = dialect
         self._on_text = on_text
-        self._starts_reasoning = starts_reasoning
+        self._offered = {tool["function"]["name"] for tool in request.get("tools", [])}
+        self._tool_names = {*self._offered, *known_tools}
+        self._echo: dict[str, Any] = {}
         self._reasoning = ""
         self._calls: dict[object, dict[str, Any]] = {}
         self._usage: dict[str, Any] = {}
@@ -41,9 +55,10 @@ class Reply:
             choice = payload["choices"][0]
             self.finish_reason = str(choice.get("finish_reason") or self.finish_reason)
             message = choice.get("delta") or choice.get("message") or {}
-            self.has_choice = self.has_choice or "delta" in choice or bool(message)
+            self.has_choice = self.has_choice or "delta" in choice or bool(message) or self.finish_reason == "length"
             self.content += _text_of(message.get("content") or message.get("refusal"))
             self._reasoning += str(message.get("reasoning_content") or message.get("reasoning") or "")
+            gather_echo(self._echo, message, streamed="delta" in choice)
             for piece in message.get("tool_calls") or []:
                 self._add_call(piece, streamed="delta" in choice)
         except (AttributeError, KeyError, IndexError, TypeError) as error:
@@ -57,16 +72,19 @@ class Reply:
         call = self._calls.setdefault(key if streamed else object(), {"id": None, "name": "", "arguments": ""})
         call["id"] = piece.get("id") or call["id"]
         call["name"] = function.get("name") or call["name"]
+        if extra := piece.get("extra_content"):
+            call["echo"] = {"extra_content": extra}
         arguments = function.get("arguments") or ""
         call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
 
     def show_settled_text(self) -> None:
-        if self._starts_reasoning and not has_reasoning_mark(self.content):
+        if self._on_text is None or (self._dialect.starts_reasoning and not has_reasoning_mark(self.content)):
             return
+        if self._dialect.reasoning_tokens is None and not self.shown and self._reasoned_heavily():
+            return  # it may be cut off, and can be asked for again only while none of it is shown
         text = strip_reasoning(storable(self.content))
-        text = text[: first_possible_call(text, self._offered)]
         unsettled = _UNSETTLED_END.search(text, max(0, len(text) - 41))
-        self.show(text[: unsettled.start()].rstrip() if unsettled else text.rstrip())
+        self.show(settled_text(text[: unsettled.start()] if unsettled else text, self._tool_names))
 
     def show(self, text: str) -> None:
         if self._on_text is None or self.shown.startswith(text):
@@ -77,28 +95,58 @@ class Reply:
         self._on_text(new)
 
     @property
-    def reasoned(self) -> bool:
-        details = self._usage.get("completion_tokens_details")
-        hidden = isinstance(details, dict) and details.get("reasoning_tokens")
-        return bool(self._reasoning or hidden or has_reasoning_mark(self.content))
+    def needs_room_to_reason(self) -> bool:
+        if self.finish_reason != "length":
+            return self._reasoned_heavily()
+        return self._reasoning_tokens() > 0 or not (without_marks(self.content) or self._calls)
 
-    def completion(self, request: dict[str, Any]) -> Completion:
+    def _reasoned_heavily(self) -> bool:
+        return self._reasoning_tokens() > self._request["max_tokens"] * _HEAVY_REASONING
+
+    def _reasoning_tokens(self) -> int:
+        details = self._usage.get("completion_tokens_details")
+        itemised = _reported(details.get("reasoning_tokens")) if isinstance(details, dict) else 0
+        written = estimate_tokens(self._reasoning) if self._reasoning.strip() else 0
+        if has_reasoning_mark(self.content):
+            written += estimate_tokens(without_marks(self.content)) - estimate_tokens(strip_reasoning(self.content))
+        elif self._dialect.starts_reasoning and self.finish_reason == "length":
+            written += estimate_tokens(self.content)
+        return max(itemised, written, self._hidden_tokens())
+
+    def _hidden_tokens(self) -> int:
+        """Gemini counts its reasoning in the total alone."""
+        total, prompt, output = (
+            _reported(self._usage.get(f"{kind}_tokens")) for kind in ("total", "prompt", "completion")
+        )
+        return max(total - prompt - output, 0) if prompt else 0
+
+    def completion(self) -> Completion:
         text = storable(self.content).strip()
         truncated = self.finish_reason == "length"
-        if self._starts_reasoning and truncated and not has_reasoning_mark(text):
+        if self._dialect.starts_reasoning and truncated and not has_reasoning_mark(text):
             text = ""
-        calls = [call for raw in self._calls.values() if (call := make_call(raw["name"], raw["arguments"], raw["id"]))]
-        written: list[ToolCall] = []
-        # Tags inside the strings of a JSON answer are data.
-        if self._offered or not is_json_object(text):
-            text, written = split_text_calls(strip_reasoning(text), self._offered)
-        return Completion(text, calls or written, self._count(request), truncated)
+        made = [(make_call(raw["name"], raw["arguments"], raw["id"]), raw.get("echo")) for raw in self._calls.values()]
+        calls = [call for call, _ in made if call]
+        if "response_format" not in self._request:
+            text, written = split_text_calls(strip_reasoning(text), self._tool_names)
+            calls = calls or [call for call in written if call.name in self._offered]
+        elif not is_json_object(text):  # tags inside the strings of a JSON answer are data
+            text = strip_reasoning(text)
+        return Completion(
+            text,
+            calls,
+            self._count(),
+            truncated,
+            tools_dropped=bool(self._offered) and not self._dialect.tools,
+            echo=storable_json(self._echo),
+            call_echoes={call.id: echo for call, echo in made if call and echo},
+        )
 
-    def _count(self, request: dict[str, Any]) -> Usage:
+    def _count(self) -> Usage:
         output = self.content + self._reasoning + "".join(call["arguments"] for call in self._calls.values())
         return Usage(
-            _reported(self._usage.get("prompt_tokens")) or _estimate_prompt(request),
-            _reported(self._usage.get("completion_tokens")) or estimate_tokens(output),
+            _reported(self._usage.get("prompt_tokens")) or _estimate_prompt(self._request),
+            _reported(self._usage.get("completion_tokens")) + self._hidden_tokens() or estimate_tokens(output),
         )
 
 

@@ -18,6 +18,11 @@ from forjbot_core.text import storable
 MAX_ATTEMPTS = 3
 FIRST_PAUSE = 0.25
 
+# A gateway quotes its provider's error, which may hold a key other than ours.
+_ANY_KEY = re.compile(
+    r"\b(?:sk-|gsk_|xai-|hf_|AIza)[\w*.-]{8,}|(?:(?<=Bearer )|(?<=key=)|(?<=token=)|(?<=key: ))[\w*.~+/=-]{12,}"
+)
+
 
 class Retries:
     """The attempts and the time left for one call."""
@@ -86,15 +91,25 @@ def fetch_reply(endpoint: ChatEndpoint, body: dict[str, Any], deadline: float, r
 def _take(endpoint: ChatEndpoint, data: bytes, reply: Reply) -> None:
     try:
         payload = json.loads(data.decode(errors="replace"), strict=False)
-        if isinstance(payload, dict) and (error := payload.get("error")):
+        if error := _error_in(payload):
             # Gateways that have already sent a 200 put the real status here.
             code = error.get("code") if isinstance(error, dict) else None
-            raise _refusal(endpoint, code if isinstance(code, int) else 502, data, None)
+            status = code if isinstance(code, int) else 502
+            raise _refusal(endpoint, status, json.dumps({"error": error}).encode(), None)
         reply.add(payload)
     except (ValueError, RecursionError):
         raise ChatError(
             "The chat model's reply is not a chat completion; check that its URL ends in /v1", transient=True
         ) from None
+
+
+def _error_in(payload: Any) -> Any:
+    match payload:
+        case {"error": error} if error:
+            return error
+        case {"choices": [{"error": error}, *_]}:
+            return error
+    return None
 
 
 def _refusal(endpoint: ChatEndpoint, status: int, body: bytes, pause: float | None) -> ChatError:
@@ -118,9 +133,13 @@ def _error_message(text: str) -> str:
         return re.sub(r"<[^<>]*>", " ", text[:4000])
     if isinstance(found, list) and found:
         found = found[0]
+    cause = ""
     while isinstance(found, dict) and (inner := found.get("error") or found.get("message") or found.get("detail")):
+        match found:
+            case {"metadata": {"raw": raw}} if raw:  # OpenRouter's own message is only "Provider returned error"
+                cause = _error_message(raw if isinstance(raw, str) else json.dumps(raw))
         found = f"{inner} ({found['param']})" if isinstance(inner, str) and found.get("param") else inner
-    return str(found or "")
+    return f"{found}: {cause}" if cause else str(found or "")
 
 
 def _fit_to_show(endpoint: ChatEndpoint, text: str) -> str:
@@ -128,4 +147,4 @@ def _fit_to_show(endpoint: ChatEndpoint, text: str) -> str:
     for secret in filter(None, [endpoint.api_key.strip(), *in_url]):
         # A placeholder key such as "x" must not blot out letters inside words.
         text = re.sub(re.escape(secret) if len(secret) > 7 else rf"\b{re.escape(secret)}\b", "***", text)
-    return " ".join(storable(text).split())[:400]
+    return " ".join(storable(_ANY_KEY.sub("***", text)).split())[:600]

@@ -1,5 +1,8 @@
 """What goes into and comes out of a chat model."""
 
+import json
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +39,28 @@ class Completion:
     tool_calls: list[ToolCall] = field(default_factory=list)
     usage: Usage = Usage()
     truncated: bool = False
+    tools_dropped: bool = False  # tools were given, but the server refuses them
+    # What the server wants back in the next round: on the message, and on each call by its id.
+    echo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    call_echoes: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False, compare=False)
+
+    def as_message(self, calls: Sequence[ToolCall] | None = None) -> dict[str, Any]:
+        """The assistant's message to append for the next round, with these of its calls, or all of them."""
+        requested = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
+                **self.call_echoes.get(call.id, {}),
+            }
+            for call in (self.tool_calls if calls is None else calls)
+        ]
+        message = {"role": "assistant", "content": self.text, **self.echo}
+        if requested:
+            # Gemini signs only the first of parallel calls, and looks for the signature on the first sent back.
+            requested[0] = next(iter(self.call_echoes.values()), {}) | requested[0]
+            message["tool_calls"] = requested
+        return deepcopy(message)
 
 
 class ChatError(Exception):

@@ -12,8 +12,8 @@ def strip_reasoning(text: str) -> str:
     kept: list[str] = []
     position, inside, closed_before = 0, False, False
     for mark in _MARK.finditer(text):
-        if not inside and text[mark.start() - 1 : mark.start()] == "`":
-            continue  # the answer is talking about the tag
+        if not inside and _is_quoted(mark):
+            continue
         if not inside:
             kept.append(text[position : mark.start()])
         if not mark["open"]:
@@ -26,10 +26,19 @@ def strip_reasoning(text: str) -> str:
     return "".join(kept).strip()
 
 
+def without_marks(text: str) -> str:
+    return _MARK.sub("", text).strip()
+
+
 def has_reasoning_mark(text: str) -> bool:
     return _MARK.search(text) is not None
 
 
 def began_inside_reasoning(text: str) -> bool:
     first = _MARK.search(text)
-    return first is not None and not first["open"] and text[first.start() - 1 : first.start()] != "`"
+    return first is not None and not first["open"] and not _is_quoted(first)
+
+
+def _is_quoted(mark: re.Match[str]) -> bool:
+    """Between backticks, the answer is talking about the tag."""
+    return mark.string.endswith("`", 0, mark.start()) and mark.string.startswith("`", mark.end())

@@ -1,30 +1,32 @@
-"""Tool calls, whether the server parsed them or left them in the text."""
+"""Reads tool calls, whether the server parsed them or left them in the text."""
 
 import ast
 import json
 import re
 import uuid
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from forjbot_core.inference.chat_types import ToolCall
 from forjbot_core.inference.model_json import json_at
 from forjbot_core.text import storable
 
-_TAGGED = re.compile(
-    r"<(tool_calls?|function_call)>.*?(?:</\1>|\Z)|<function=.*?(?:</function>|\Z)"
-    r"|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*",
+NAME_KEYS = ("name", "tool", "tool_name", "function", "action")
+ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input")
+_CALL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "type", "index"}
+
+# What servers' templates put between a tool's name and its arguments.
+_BEFORE_ARGUMENTS = r"""(?:["']?>|\[ARGS\]|<[|｜][^<>]*>|```json|json|:\d*|\s)*"""
+_PARAMETERS = re.compile(r"(?:\s*<parameter[= ][^<>]*>.*?</parameter>)+(?=\s*</(?:function|invoke)>)", re.DOTALL)
+_PARAMETER = re.compile(r"""<parameter(?:=| name=["'])(\w+)[^<>]*>(.*?)</parameter>""", re.DOTALL)
+# A quote ends a string only before punctuation, so an unescaped apostrophe does not derail the count.
+_TOKEN = re.compile(
+    r"""(?P<string>(?<=[\[{(,:=])\s*(?P<quote>["'])(?:\\.|.)*?(?:(?P=quote)(?=\s*[,:\]})]|\s+["'`<]|\n|</)|\Z))"""
+    r"|(?P<open>[\[{(])|(?P<close>[\]})])|(?P<abandoned>```|</|\n\n(?=\w))",
     re.DOTALL,
 )
-_NAMED = re.compile(
-    r"(?:<function=|\[TOOL_CALLS\])([\w-]+)(?:>|\[ARGS\])?\s*(.*?)(?=</function>|\[TOOL_|\Z)", re.DOTALL
-)
-_PARAMETER = re.compile(r"<parameter=(\w+)>(.*?)</parameter>", re.DOTALL)
-_JSON_CALL = re.compile(
-    r"(?:```\w*\s*)?(?P<value>(?:\[\s*)?\{\s*\"(?:name|type|function|arguments|parameters|tool_calls)\")"
-)
-_FENCE_END = re.compile(r"\s*```")
-_PYTHON_CALL = re.compile(r"^[ \t]*\[?(?P<call>\w+\(.*\))\]?[ \t]*$", re.MULTILINE)
+_UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
 
 
 def make_call(name: object, arguments: object, call_id: object = None) -> ToolCall | None:
@@ -47,47 +49,37 @@ def make_call(name: object, arguments: object, call_id: object = None) -> ToolCa
     return ToolCall(storable(str(call_id or uuid.uuid4().hex[:9])), storable(name), arguments)
 
 
-def split_text_calls(text: str, offered: Collection[str]) -> tuple[str, list[ToolCall]]:
-    """The text without the calls written in it, and those of them that name an offered tool."""
-    calls: list[ToolCall] = []
-
-    def take_tagged(block: re.Match[str]) -> str:
-        if text[block.start() - 1 : block.start()] == "`":
-            return block[0]
-        calls.extend(_named_calls(block[0]) or _split_json_calls(block[0], offered)[1])
-        return ""
-
-    def take_python(line: re.Match[str]) -> str:
-        call = _python_call(line["call"]) if line["call"].partition("(")[0] in offered else None
-        if call is None:
-            return line[0]
-        calls.append(call)
-        return ""
-
-    rest, bare = _split_json_calls(_TAGGED.sub(take_tagged, text), offered)
-    calls.extend(bare)
-    rest = _PYTHON_CALL.sub(take_python, rest)
-    return rest.strip(), [call for call in calls if call.name in offered]
+def bracket_end(text: str, start: int) -> tuple[int, bool]:
+    """Where the bracket at `start` ends, and whether it was closed and not just abandoned."""
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        if token["abandoned"]:
+            return token.start(), False
+        depth += bool(token["open"]) - bool(token["close"])
+        if not depth:
+            return token.end(), True
+    return len(text), False
 
 
-def first_possible_call(text: str, offered: Collection[str]) -> int:
-    """Where a stream must pause, because what follows may turn out to be a call."""
-    found = [_TAGGED.search(text)]
-    if offered:
-        names = "|".join(map(re.escape, offered))
-        found += [_JSON_CALL.search(text), re.search(rf"^[ \t]*\[?(?:{names})\(", text, re.MULTILINE)]
-    stop = min((match.start() for match in found if match), default=len(text))
-    last_line = text.rpartition("\n")[2].lstrip()
-    if any(name.startswith(last_line) for name in offered):
-        return min(stop, len(text) - len(last_line))
-    return stop
-
-
-def _named_calls(block: str) -> list[ToolCall]:
-    calls = []
-    for name, body in _NAMED.findall(block):
-        parameters = {key: _parameter_value(value.strip()) for key, value in _PARAMETER.findall(body)}
-        calls.append(make_call(name, parameters or body))
+def read_calls(syntax: str, names: Collection[str]) -> list[ToolCall]:
+    """The well-formed calls in a stretch of tool syntax."""
+    name = "|".join(map(re.escape, names)) or "(?!)"
+    opening = re.compile(rf"\{{|\b(?P<name>{name})\b{_BEFORE_ARGUMENTS}")
+    calls: list[ToolCall | None] = []
+    position = 0
+    while found := opening.search(syntax, position):
+        start = position = found.end() if found["name"] else found.start()
+        if syntax.startswith(("{", "("), start):
+            position = bracket_end(syntax, start)[0]
+            value = _literal(syntax[start:position])
+            if value is not None:
+                calls += [make_call(found["name"], value)] if found["name"] else _calls_in(value)
+        elif tagged := _PARAMETERS.match(syntax, start):
+            position = tagged.end()
+            arguments = {key: _parameter_value(value.strip()) for key, value in _PARAMETER.findall(tagged[0])}
+            calls.append(make_call(found["name"], arguments))
+        elif syntax.startswith(("</function>", "</invoke>"), start):
+            calls.append(make_call(found["name"], {}))
     return [call for call in calls if call]
 
 
@@ -96,42 +88,39 @@ def _parameter_value(text: str) -> int | str:
     return int(text) if re.fullmatch(r"-?[1-9][0-9]{0,5}|0", text) else text
 
 
-def _split_json_calls(text: str, offered: Collection[str]) -> tuple[str, list[ToolCall]]:
-    calls: list[ToolCall] = []
-    position = 0
-    while match := _JSON_CALL.search(text, position):
-        try:
-            value, end = json_at(text, match.start("value"))
-        except ValueError:
-            position = match.end()
-            continue
-        found = [call for call in _calls_in(value) if call.name in offered]
-        if not found:
-            position = end
-            continue
-        if match[0].startswith("```") and (fence := _FENCE_END.match(text, end)):
-            end = fence.end()
-        calls += found
-        text, position = text[: match.start()] + text[end:], match.start()
-    return text, calls
-
-
-def _calls_in(value: Any) -> list[ToolCall]:
+def _calls_in(value: Any) -> list[ToolCall | None]:
     if isinstance(value, list):
         return [call for item in value for call in _calls_in(item)]
     if not isinstance(value, dict):
         return []
-    if isinstance(inner := value.get("tool_calls") or value.get("function"), dict | list):
-        return _calls_in(inner)
-    call = make_call(value.get("name") or inner, value.get("arguments", value.get("parameters")))
-    return [call] if call else []
+    for key in ("tool_calls", "tool_call", "function_call", "function"):
+        if isinstance(value.get(key), dict | list):
+            return _calls_in(value[key])
+    if not value.keys() <= _CALL_KEYS:
+        # {"save_lead": {...}} is a call; a tool's definition, or a made-up result, is not.
+        return [make_call(name, inner) for name, inner in value.items() if len(value) == 1 and isinstance(inner, dict)]
+    name, arguments = (next((value[key] for key in keys if key in value), None) for keys in (NAME_KEYS, ARGUMENT_KEYS))
+    return [make_call(name.removeprefix("functions.") if isinstance(name, str) else None, arguments)]
 
 
-def _python_call(source: str) -> ToolCall | None:
-    try:
-        node = ast.parse(source, mode="eval").body
-        if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name) or node.args:
+class _JsonConstants(ast.NodeTransformer):
+    """Models mix Python's quotes with JSON's constants."""
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        constants = {"true": True, "false": False, "null": None}
+        return ast.Constant(constants[node.id]) if node.id in constants else node
+
+
+def _literal(source: str) -> Any:
+    """A JSON or Python object, or the keyword arguments in round brackets. None if it is malformed."""
+    with suppress(ValueError):
+        return json_at(source, 0)[0]
+    with suppress(*_UNREADABLE):
+        call = _JsonConstants().visit(ast.parse(f"f{source}" if source[0] == "(" else f"f({source})", mode="eval")).body
+        if not isinstance(call, ast.Call):
             return None
-        return make_call(node.func.id, {word.arg: ast.literal_eval(word.value) for word in node.keywords})
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return None
+        if not call.args:
+            return {word.arg: ast.literal_eval(word.value) for word in call.keywords}
+        if len(call.args) == 1 and not call.keywords and isinstance(call.args[0], ast.Dict):
+            return ast.literal_eval(call.args[0])
+    return None

@@ -13,9 +13,10 @@ from forjbot_core.encryption import UnreadableSecret
 from forjbot_core.errors import SetupError
 from forjbot_core.home import home
 from forjbot_core.inference.chat import ChatClient, ChatError
+from forjbot_core.inference.chat_probe import Ability, probe_model
 from forjbot_core.jobs import queue_length
 from forjbot_core.models import BotConfig, ModelProvider
-from forjbot_core.providers import chat_model, client_for, try_model
+from forjbot_core.providers import chat_model, client_for
 from forjbot_site.bootstrap import start_django
 from forjbot_site.ops.health import Check, service_checks
 from knowledge.models import Project
@@ -103,10 +104,17 @@ def _chat_models() -> Iterator[Check]:
 
 def _ask(part: str, model: ChatClient, cure: str) -> Check:
     try:
-        try_model(model)
+        ability = probe_model(model).ability
     except ChatError as error:
         return Check(part, "failed", str(error), cure)
-    return Check(part, "ok", f"{model.endpoint.model} answers.")
+    name = model.endpoint.model
+    if ability is Ability.SAYS_NOTHING:
+        return Check(part, "failed", f"{name} returned nothing.", "Check the model's name, or raise its output limit.")
+    if ability is Ability.CALLS_TOOLS:
+        return Check(part, "ok", f"{name} works with tools.")
+    fault = "its server refuses tools" if ability is Ability.REFUSES_TOOLS else "does not call tools"
+    cure = "Bots answer without tools. To have them, turn on the server's tool calling or choose another model."
+    return Check(part, "notice", f"{name} answers, but {fault}.", cure)
 
 
 def _no_ocr() -> Check:

@@ -23,6 +23,21 @@ def test_the_connection_test_reports_both_outcomes(admin_client, fake_llm, provi
     assert b"no such model" in page.content
 
 
+@pytest.mark.parametrize(
+    ("script", "level", "report"),
+    [
+        (lambda llm: llm.say("", [("get_code_word", {"day": "Monday"})]), "success", "and so do tools"),
+        (lambda llm: llm.say("No idea"), "warning", "without calling the test tool"),
+        (lambda llm: llm.fail(400, "This model does not support tools"), "warning", "refuses tools"),
+        (lambda llm: llm.say(""), "error", "returned nothing"),
+    ],
+)
+def test_the_connection_test_says_whether_tools_work(admin_client, fake_llm, provider_form, script, level, report):
+    script(fake_llm)
+    page = admin_client.post("/admin/forjbot_core/modelprovider/add/", {**provider_form, TEST_BUTTON: ""}, follow=True)
+    assert [note.level_tag for note in page.context["messages"] if report in note.message] == [level]
+
+
 def test_a_providers_key_is_kept_but_never_shown_or_sent_elsewhere(admin_client, provider_form):
     provider = ModelProvider.objects.create(**provider_form)
     address = f"/admin/forjbot_core/modelprovider/{provider.pk}/change/"

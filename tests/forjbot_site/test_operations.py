@@ -53,6 +53,23 @@ def test_doctor_names_each_fault_and_its_cure(bot, fake_llm, fake_embedder, monk
     assert all(check.cure for check in failed.values())
 
 
+@pytest.mark.parametrize(
+    ("script", "state", "found"),
+    [
+        (lambda llm: llm.say("", [("get_code_word", {"day": "Monday"})]), "ok", "works with tools"),
+        (lambda llm: llm.say("No idea"), "notice", "does not call tools"),
+        (lambda llm: llm.fail(400, "This model does not support tools"), "notice", "refuses tools"),
+        (lambda llm: llm.say(""), "failed", "returned nothing"),
+    ],
+)
+def test_doctor_says_whether_tools_work(bot, fake_llm, monkeypatch, script, state, found):
+    monkeypatch.setattr(doctor, "start_django", lambda: None)
+    script(fake_llm)
+    check = next(check for check in doctor.examine() if check.part == "default model")
+    assert check.state == state
+    assert found in check.found
+
+
 def test_doctor_reports_a_database_that_is_down(tmp_path):
     site = Installation(tmp_path / "home", DATABASE_URL=f"postgresql://forjbot:hunter2@/db?host={tmp_path}")
     result = site.run("doctor", check=False)

@@ -96,13 +96,23 @@ class FakeLLM(LoopbackServer):
     def _pieces(self, text):
         return [text[start : start + self.piece_length] for start in range(0, len(text), self.piece_length)]
 
+    def _fragments(self, detail):
+        """As OpenRouter streams a block of reasoning: its text in pieces, and then its signature."""
+        if "text" not in detail:
+            return [detail]
+        common = {key: value for key, value in detail.items() if key not in {"text", "signature"}}
+        pieces = [{**common, "text": piece} for piece in self._pieces(detail["text"])]
+        return [*pieces, {**common, "signature": detail["signature"]}]
+
     def _events(self, scripted):
         deltas = [{"role": "assistant"}]
         for name in ("reasoning", "reasoning_content", "content"):
             deltas += [{name: piece} for piece in self._pieces(scripted.message.get(name) or "")]
+        for detail in scripted.message.get("reasoning_details", []):
+            deltas += [{"reasoning_details": [fragment]} for fragment in self._fragments(detail)]
         for index, call in enumerate(scripted.message.get("tool_calls", [])):
             function = call["function"]
-            deltas.append({"tool_calls": [{"index": index, "id": call["id"], "function": {"name": function["name"]}}]})
+            deltas.append({"tool_calls": [{**call, "index": index, "function": {"name": function["name"]}}]})
             for piece in self._pieces(function["arguments"]):
                 deltas.append({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
         chunks = [{"choices": [{"delta": delta}]} for delta in deltas]

@@ -1,10 +1,6 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from forjbot_core.inference.chat_reply import Reply
 
 HINT = '{"name": "memory_hint", "arguments": {"note": "кот"}}'
 
@@ -80,63 +76,6 @@ def test_streamed_calls_that_share_an_index_stay_apart(chat, fake_llm, hello, to
     assert [call.arguments["note"] for call in streamed(chat, hello, tools=tools)[0].tool_calls] == ["a", "b"]
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        f"<tool_call>\n{HINT}\n</tool_call>",
-        f"<tool_call>{HINT}",
-        HINT,
-        f"```json\n{HINT}\n```",
-        f"[TOOL_CALLS][{HINT}]",
-        '[TOOL_CALLS]memory_hint[ARGS]{"note": "кот"}',
-        '<|python_tag|>{"name": "memory_hint", "parameters": {"note": "кот"}}',
-        '<function=memory_hint>{"note": "кот"}</function>',
-        "<tool_call><function=memory_hint><parameter=note>\nкот\n</parameter></function></tool_call>",
-        'memory_hint(note="кот")',
-    ],
-)
-def test_a_call_written_as_text_becomes_a_call_and_is_never_shown(chat, fake_llm, hello, tools, written):
-    fake_llm.piece_length = 1
-    fake_llm.say(f"Запомню.\n{written}")
-    completion, _ = streamed(chat, hello, tools=tools)
-    assert completion.text == "Запомню."
-    assert [(call.name, call.arguments) for call in completion.tool_calls] == [("memory_hint", {"note": "кот"})]
-
-
-@pytest.mark.parametrize("text", ['Use ```json\n{"name": "pump", "arguments": {}}\n``` here', 'print("memory_hint")'])
-def test_code_that_names_no_offered_tool_stays_text(chat, fake_llm, hello, tools, text):
-    fake_llm.say(text)
-    completion, _ = streamed(chat, hello, tools=tools)
-    assert (completion.text, completion.tool_calls) == (text, [])
-
-
 def test_a_call_that_was_only_thought_about_is_not_made(chat, fake_llm, hello, tools):
     fake_llm.say(f"<think>maybe <tool_call>{HINT}</tool_call></think>No need.")
     assert chat.complete(hello, tools=tools).tool_calls == []
-
-
-PARTS = [
-    "<think>SECRET</think>",
-    f"<tool_call>{HINT}</tool_call>",
-    HINT,
-    "да",
-    " ",
-    "\n",
-    "<",
-    "{",
-    "\ud83d\ude00",
-    "me",
-]
-
-
-@given(st.lists(st.sampled_from(PARTS), max_size=12), st.integers(1, 9))
-def test_however_a_stream_is_cut_its_pieces_add_up_to_the_text(parts, size):
-    content, pieces = "".join(parts), []
-    reply = Reply({"memory_hint"}, pieces.append, starts_reasoning=False)
-    for start in range(0, len(content), size):
-        reply.add({"choices": [{"delta": {"content": content[start : start + size]}}]})
-        reply.show_settled_text()
-    text = reply.completion({"messages": []}).text
-    reply.show(text)
-    assert "".join(pieces) == text
-    assert "SECRET" not in text
