@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, ManagementUtility
 from forjbot_core.errors import InputError, SetupError
 from forjbot_site.bootstrap import load_django, start_django
 
-_WITHOUT_DATABASE = {"check", "compilemessages", "diffsettings", "findstatic", "makemessages"}
+_WITHOUT_DATABASE = {"compilemessages", "diffsettings", "findstatic", "makemessages"}
 
 
 class Utility(ManagementUtility):

@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "knowledge",
     "forjbot_chat",
     "forjbot_chat.gaps",
+    "forjbot_chat.checks",
     "forjbot_chat.handoff",
     "forjbot_chat.notifications",
     "forjbot_chat.channels",

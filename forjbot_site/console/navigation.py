@@ -13,6 +13,7 @@ _SECTIONS: list[tuple[Any, list[tuple[Any, str, str | tuple[str, str]]]]] = [
         [
             (_("Dashboard"), "monitoring", ("admin:index", "")),
             (_("Test chat"), "science", ("test-chat", "forjbot_chat.add_turn")),
+            (_("Checks"), "checklist", "checks.check"),
         ],
     ),
     (

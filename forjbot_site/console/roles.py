@@ -30,6 +30,7 @@ _OPERATOR = [
     "crm.*",
     "handoff.*",
     "gaps.*",
+    "checks.*",
 ]
 _GRANTS: dict[str, list[str]] = {
     Role.OWNER: [

@@ -55,6 +55,8 @@ def busy(bot, api, fake_llm, run_jobs, tmp_path):
         api.post("chat", {"user": "customer", "text": text})
     api.post("chat", {"user": "customer", "text": "/operator"})
     bot.people.update(display_name=MARKER)
+    api.post("checks", {"question": f"What does delivery cost? {MARKER}", "must": [MARKER]})
+    api.post("check-runs")
 
     (tmp_path / "project").mkdir()
     prepare_folder(tmp_path / "project", MARKER, "operator", "operator")

@@ -22,6 +22,8 @@ ID_MODELS = {
     "message_id": "channels.Outgoing",
     "gap_id": "gaps.Gap",
     "synonym_id": "forjbot_core.Synonym",
+    "check_id": "checks.Check",
+    "run_id": "checks.Run",
     "recipient_id": "notifications.Recipient",
 }
 BODY = {

@@ -1,0 +1,3 @@
+from forjbot_chat.checks.admin import checks, runs
+
+__all__ = ["checks", "runs"]
