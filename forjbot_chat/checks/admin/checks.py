@@ -98,7 +98,6 @@ class CheckAdmin(BotScopedAdmin):
                 return redirect("admin:checks_check_changelist")
         context = {
             **self.admin_site.each_context(request),
-            "opts": self.opts,
             "title": _("Import checks"),
             "form": form,
             "most": MAX_CASES,

@@ -23,6 +23,7 @@ _SECTIONS: dict[str, Any] = {
     **dict(Change.choices),
     State.FAILED: _("Failing"),
     State.UNJUDGED: State.UNJUDGED.label,
+    "by_source": _("Passing, with something only in the source"),
     State.PASSED: _("Passing"),
 }
 
@@ -99,7 +100,12 @@ class RunAdmin(BotScopedAdmin):
 def _sections(compared: list[Compared]) -> list[tuple[str, Any, list[Compared]]]:
     """What changed comes first. Each answer is in one section."""
     sections = [
-        (name, title, [each for each in compared if (each.change or each.now.state) == name])
+        (name, title, [each for each in compared if _section_of(each) == name])
         for name, title in _SECTIONS.items()
     ]
     return [section for section in sections if section[2]]
+
+
+def _section_of(answer: Compared) -> str:
+    is_by_source = answer.now.state == State.PASSED and answer.now.only_in_sources
+    return answer.change or ("by_source" if is_by_source else answer.now.state)

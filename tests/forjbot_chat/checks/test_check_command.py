@@ -62,10 +62,11 @@ def test_an_app_label_goes_to_django_unless_a_bot_has_that_slug(bot, capsys):
         call_command("check", "crm")
 
 
-@pytest.mark.parametrize("arguments", [[], ["--deploy"]])
+@pytest.mark.parametrize("arguments", [[], ["--deploy"], ["--deploy", "auth"]])
 def test_djangos_check_still_starts_no_database(arguments, tmp_path):
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "forjbot_site.settings", "FORJBOT_HOME": str(tmp_path)}
     command = [sys.executable, "-m", "forjbot_site", "check", *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
     assert "System check identified" in done.stdout + done.stderr
     assert not list(tmp_path.rglob("PG_VERSION"))

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from forjbot_chat.channels.inbox import Incoming, Party, accept
 from forjbot_chat.checks.models import Answer, Check, Run
 from tests.support.data import MARKER
+from tests.support.documents import give_documents
 from tests.support.fake_llm import failure
 from tests.support.operators import operator_client, queries_of
 from tests.support.replies import answer_queued
@@ -97,6 +98,14 @@ def test_the_page_of_a_run_without_its_model_says_so(add, operator, run_all, fak
     page = operator.get(f"/admin/checks/run/{run_all()['id']}/change/").text
     assert "This run is incomplete" in page
     assert "no such model" in page
+
+
+def test_a_pass_that_leans_on_the_source_is_set_apart(bot, add, operator, run_all, fake_llm):
+    give_documents(bot, delivery="# Delivery\n\nCourier delivery, article VS-17, costs 390 roubles.")
+    add("How much does courier delivery cost?", "VS-17")
+    fake_llm.say("Courier delivery costs 390 roubles.")
+    page = operator.get(f"/admin/checks/run/{run_all()['id']}/change/").text
+    assert "Passing, with something only in the source: 1" in page
 
 
 def test_another_bots_checks_and_replies_are_out_of_reach(bot, other_bot, add, ask, operator):
