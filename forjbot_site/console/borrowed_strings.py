@@ -14,6 +14,7 @@ UNFOLD = [
     gettext_noop("Dark"),
     gettext_noop("System"),
     gettext_noop("Type to search"),
+    gettext_noop("Choose file to upload"),
     gettext_noop("Filters"),
     gettext_noop("Apply Filters"),
     gettext_noop("Reset filters"),
