@@ -57,7 +57,7 @@ class CheckForm(forms.ModelForm):
 
 
 class ImportForm(forms.Form):
-    bot = forms.ModelChoiceField(None, label=_("Bot"), empty_label=None, widget=UnfoldAdminSelectWidget)
+    bot: forms.Field = forms.ModelChoiceField(None, label=_("Bot"), empty_label=None, widget=UnfoldAdminSelectWidget)
     file = forms.FileField(label=_("File"), widget=UnfoldAdminFileFieldWidget)
 
 

@@ -100,8 +100,7 @@ class RunAdmin(BotScopedAdmin):
 def _sections(compared: list[Compared]) -> list[tuple[str, Any, list[Compared]]]:
     """What changed comes first. Each answer is in one section."""
     sections = [
-        (name, title, [each for each in compared if _section_of(each) == name])
-        for name, title in _SECTIONS.items()
+        (name, title, [each for each in compared if _section_of(each) == name]) for name, title in _SECTIONS.items()
     ]
     return [section for section in sections if section[2]]
 

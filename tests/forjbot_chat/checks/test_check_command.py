@@ -65,6 +65,7 @@ def test_an_app_label_goes_to_django_unless_a_bot_has_that_slug(bot, capsys):
 @pytest.mark.parametrize("arguments", [[], ["--deploy"], ["--deploy", "auth"]])
 def test_djangos_check_still_starts_no_database(arguments, tmp_path):
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "forjbot_site.settings", "FORJBOT_HOME": str(tmp_path)}
+    environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # set for the browser tests, and an error to --deploy
     command = [sys.executable, "-m", "forjbot_site", "check", *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

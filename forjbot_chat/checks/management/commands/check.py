@@ -28,7 +28,7 @@ class Command(check.Command):
         usage = "%(prog)s SLUG [FILE]\n       %(prog)s [options] [app_label ...]"
         return super().create_parser(prog_name, subcommand, usage=usage, **kwargs)
 
-    def handle(self, *names: str, **options: Any) -> None:
+    def handle(self, *names: Any, **options: Any) -> None:
         if not names or any(options[name] for name in _DJANGOS_OPTIONS):
             super().handle(*names, **options)
             return
