@@ -17,6 +17,9 @@ RUNS = {
         "retrieval {data}/xquad/en --queries {data}/xquad/ru --cache {cache}",
         f"retrieval {_SETS} --confidence --shop --cache {{cache}}",
     ],
+    "shop": ["shop {data}/shop", "shop benchmarks/businesses/pets", "shop benchmarks/businesses/bikes"],
+    "mtrag": ["mtrag {data}/mtrag/fiqa {data}/mtrag/ibmcloud"],
+    "rows": ["rows"],
     "recall": [
         "locomo {data}/locomo --cache {cache}",
         "locomo {data}/locomo --speed --cache {cache}",
