@@ -44,6 +44,10 @@ class Scored:
     request: Messages
     unseen: list[str]  # the `must` phrases that the request lacks
 
+    @property
+    def is_only_offered(self) -> bool:
+        return self.verdict == "refused" and not self.result.missing
+
 
 def score(bot: "BotConfig", cases: "list[Case]") -> list[Scored]:
     from forjbot_chat.checks.judging import holds, judge, try_case
@@ -79,6 +83,7 @@ def figures(name: str, scored: list[Scored]) -> list[object]:
         sum(not each.unseen for each in scored) / count,
         mean_characters([each.request for each in scored]),
         *(verdicts[verdict] / count for verdict in VERDICTS),
+        sum(each.is_only_offered for each in scored) / count,
         sum(bool(each.result.forbidden) for each in scored) / count,
     ]
 
@@ -87,7 +92,9 @@ def report(scored: list[Scored]) -> None:
     if kinds := by_kind(scored, answerable=True):
         kinds["all"] = [each for group in kinds.values() for each in group]
     header = ["Answerable", "Cases", "Evidence", "Prompt, characters", "No model: right", "Wrong", "Partial", "Refused"]
-    print_table([*header, "Holds a must_not"], [figures(*kind) for kind in kinds.items()])
+    print_table(
+        [*header, "Of those, offered as nearest", "Holds a must_not"], [figures(*kind) for kind in kinds.items()]
+    )
     print()
     print_table(
         ["Not answerable", "Cases", "No model: cited nothing"],

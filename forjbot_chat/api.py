@@ -27,6 +27,8 @@ class ChatIn(Schema):
 class SourceOut(Schema):
     document: str
     page: int | None
+    section: str = Field("", description="The headings above the passage or the table.")
+    rows: str = Field("", description='Of a spreadsheet, as its program counts them: "4–7, 12".')
     text: str
 
 

@@ -30,7 +30,7 @@ _WAS_RESET = Phrase(
 
 
 def _start(exchange: Exchange, argument: str) -> Outcome:
-    welcome = _WELCOME.say(exchange.bot.language, name=exchange.bot.name)
+    welcome = exchange.bot.greeting.strip() or _WELCOME.say(exchange.bot.language, name=exchange.bot.name)
     return Outcome(welcome, joins_history=False, effects=[lambda _: keep_start_payload(exchange.person, argument)])
 
 

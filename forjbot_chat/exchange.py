@@ -60,6 +60,8 @@ class Exchange:
 class Source(TypedDict):
     document: str
     page: int | None
+    section: str
+    rows: str  # of a spreadsheet, such as "4–7, 12"
     text: str
 
 
@@ -76,6 +78,8 @@ class Outcome:
     sources: list[Source] = field(default_factory=list)
     image_ids: list[int] = field(default_factory=list)
     degraded: list[str] = field(default_factory=list)
+    language: str = ""  # of our own phrases: the person's, if we have them in it
+    admits_ignorance: bool = False  # of the whole question, or of a part
     unanswered: bool = False
     attaches_export: bool = False
     erases_person: bool = False

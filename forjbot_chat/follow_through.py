@@ -46,9 +46,9 @@ def keep_lead(person: EndUser, details: LeadDetails) -> None:
         notify(lead)
 
 
-def thanks_for_a_contact(exchange: Exchange) -> str:
+def thanks_for_a_contact(exchange: Exchange, language: str) -> str:
     """What to say with no model, if the message leaves a contact and asks nothing."""
-    return _THANKS.say(exchange.bot.language) if not asks_for_something(exchange.text) and _contacts(exchange) else ""
+    return _THANKS.say(language) if not asks_for_something(exchange.text) and _contacts(exchange) else ""
 
 
 def _contacts(exchange: Exchange) -> list[LeadDetails]:

@@ -1,7 +1,10 @@
 """What a bot may read: the records of the projects that were linked to it, and no others."""
 
+from functools import lru_cache
+
 from forjbot_core.models import BotConfig
 from forjbot_core.search import SearchQuery, SearchResult, hybrid_search
+from forjbot_core.search.vocabulary import vocabulary_entries
 from knowledge.files.store import store_for
 from knowledge.index import indexer
 from knowledge.index.queue import request_indexing
@@ -23,6 +26,18 @@ def search_linked(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchRe
         legs=list(dict.fromkeys(leg for result in results for leg in result.legs)),
         degraded=list(dict.fromkeys(cause for result in results for cause in result.degraded)),
     )
+
+
+def linked_words(bot: BotConfig) -> tuple[str, ...] | None:
+    """The vocabulary entries of those records. None if no project is linked."""
+    hashes = Project.objects.filter(bots=bot).order_by("pk", "records").values_list("records__content_hash", flat=True)
+    return _words_of(bot.pk, version) if (version := tuple(hashes)) else None
+
+
+@lru_cache(maxsize=64)
+def _words_of(bot_id: int, version: tuple[str, ...]) -> tuple[str, ...]:
+    records = KnowledgeRecord.objects.filter(project__bots=bot_id).values_list("title", "body")
+    return tuple(vocabulary_entries(f"{title}\n{body}" for title, body in records))
 
 
 def _search(project: Project, query: SearchQuery, limit: int, fusion: str) -> SearchResult[KnowledgeRecord]:

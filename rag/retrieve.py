@@ -30,7 +30,7 @@ def _prose_chunks(bot_id: int) -> QuerySet[Chunk]:
 def search_documents(
     bot: BotConfig, query: SearchQuery, *, limit: int, exhaustive: bool = False
 ) -> SearchResult[Chunk]:
-    with one_snapshot():
+    with _one_snapshot():
         chunks = _searchable_chunks(bot.pk)
         found = hybrid_search(chunks, bot.pk, query, limit=limit, fusion=bot.fusion, exhaustive=exhaustive)
         prefetch_related_objects([hit.row for hit in found.hits if hit.row.image_id], "image")
@@ -39,12 +39,12 @@ def search_documents(
 
 def search_prose(bot: BotConfig, query: SearchQuery, *, limit: int) -> SearchResult[Chunk]:
     """Leaves out the tables whose rows are searched apart, so that neither crowds out the other."""
-    with one_snapshot():
+    with _one_snapshot():
         return hybrid_search(_prose_chunks(bot.pk), bot.pk, query, limit=limit, fusion=bot.fusion)
 
 
 @contextmanager
-def one_snapshot() -> Iterator[None]:
+def _one_snapshot() -> Iterator[None]:
     """A search is several statements. If a replacement committed between them, it would see neither version."""
     if connection.in_atomic_block:
         yield

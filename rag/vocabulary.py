@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, F, Func, Max, QuerySet, Sum, TextField
 
 from forjbot_core.models import BotConfig
+from forjbot_core.search import SearchQuery
 from forjbot_core.search.repair import Repaired, Synonyms, repair
 from forjbot_core.search.vocabulary import Vocabulary, vocabulary_entries
 from rag.models import Chunk, Document, DocumentWords, Table
@@ -20,20 +21,27 @@ class Holdings:
     vocabulary: Vocabulary
     tables: dict[int, Table]  # of the enabled documents
     hides_rows: bool  # a disabled document has some
+    has_links: bool  # to projects, whose words are in the vocabulary too
 
-    def repair(self, bot: BotConfig, text: str) -> Repaired:
-        return repair(text, self.vocabulary, _synonyms(tuple(bot.synonyms.values_list("word", "means"))))
+    def still_has_its_tables(self) -> bool:
+        return Table.objects.filter(pk__in=self.tables).count() == len(self.tables)
+
+    def repair(self, bot: BotConfig, texts: Iterable[str]) -> list[Repaired]:
+        if not self.vocabulary:
+            return [Repaired(text) for text in texts]
+        synonyms = _synonyms(tuple(bot.synonyms.values_list("word", "means")))
+        return [repair(text, self.vocabulary, synonyms) for text in texts]
 
 
 _kept: dict[tuple[int, bool], tuple[object, Holdings]] = {}
 _synonyms = lru_cache(maxsize=_BOTS_KEPT)(Synonyms)
 
 
-def holdings_of(bot: BotConfig, more_words: tuple[str, ...] = ()) -> Holdings:
-    """`more_words` are vocabulary entries from elsewhere, such as linked projects."""
+def holdings_of(bot: BotConfig, more_words: tuple[str, ...] | None = None) -> Holdings:
+    """`more_words` are the vocabulary entries of its linked projects."""
     documents = Document.objects.filter(bot=bot, enabled=True)
     stamp = documents.aggregate(Count("pk"), Sum("words__id"), Max("updated_at")), more_words
-    key = bot.pk, bool(more_words)
+    key = bot.pk, more_words is None
     kept = _kept.get(key)
     if kept is None or kept[0] != stamp:
         kept = stamp, _read(bot, documents, more_words)
@@ -43,13 +51,18 @@ def holdings_of(bot: BotConfig, more_words: tuple[str, ...] = ()) -> Holdings:
     return kept[1]
 
 
+def repaired_query(bot: BotConfig, text: str) -> tuple[SearchQuery, Repaired]:
+    [repaired] = holdings_of(bot).repair(bot, [SearchQuery.build(text).text])
+    return SearchQuery.build(repaired.text, bot.language), repaired
+
+
 def store_words(document_id: int, texts: Iterable[str]) -> None:
     """Call it with the document locked."""
     DocumentWords.objects.filter(document=document_id).delete()
     DocumentWords.objects.create(document_id=document_id, entries=vocabulary_entries(texts))
 
 
-def _read(bot: BotConfig, documents: QuerySet[Document], more_words: tuple[str, ...]) -> Holdings:
+def _read(bot: BotConfig, documents: QuerySet[Document], more_words: tuple[str, ...] | None) -> Holdings:
     lacking = documents.filter(words=None, chunk_count__gt=0)
     for document_id in list(lacking.values_list("pk", flat=True)):
         with transaction.atomic():
@@ -59,4 +72,6 @@ def _read(bot: BotConfig, documents: QuerySet[Document], more_words: tuple[str, 
     entries = DocumentWords.objects.filter(document__in=documents).values_list(every, flat=True).distinct()
     tables = list(Table.objects.filter(document__bot=bot).select_related("document").order_by("pk"))
     enabled = {table.pk: table for table in tables if table.document.enabled}
-    return Holdings(Vocabulary([*entries, *more_words]), enabled, len(enabled) < len(tables))
+    return Holdings(
+        Vocabulary([*entries, *(more_words or ())]), enabled, len(enabled) < len(tables), more_words is not None
+    )

@@ -2,28 +2,38 @@
 
 import time
 from dataclasses import asdict
+from functools import partial
+from typing import Any
 
-from forjbot_chat.answer.passages import Passage, Retrieved, retrieve
-from forjbot_chat.answer.prompt import build_prompt
-from forjbot_chat.answer.tool_loop import prompt_budget, run_model
+from forjbot_chat.answer.evidence import Shown, gather
+from forjbot_chat.answer.findings import Findings, find, holdings_for
+from forjbot_chat.answer.lookups import Lookups
+from forjbot_chat.answer.outdated import outdated_replies
+from forjbot_chat.answer.prompt import Material, build_prompt
+from forjbot_chat.answer.question import language_to_reply_in, read_question
+from forjbot_chat.answer.sources import sources_used
+from forjbot_chat.answer.tool_loop import ModelRun, prompt_budget, run_model
 from forjbot_chat.answer.without_model import answer_without_model
-from forjbot_chat.answer.wording import content_stems, small_talk
+from forjbot_chat.answer.wording import small_talk
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.gaps.judging import is_gap
+from forjbot_chat.gaps.wording import admits_ignorance
 from forjbot_chat.handoff.commands import hand_over_if_asked
 from forjbot_chat.tools import tools_of
 from forjbot_chat.tools.base import ToolContext
 from forjbot_core.inference.chat import ChatClient, ChatError
+from forjbot_core.models.bots import Language
 from forjbot_core.providers import chat_model
 from forjbot_core.search import SearchQuery
 from memory.context import recall_memory
 from memory.history import recent_messages
 from memory.models import Message
 from rag.retrieve import available_images
+from rag.vocabulary import Holdings
 
 _NO_MODEL = "No chat model is configured, so the bot answers with the best passage."
 _MESSAGES_A_FOLLOW_UP_LOOKS_BACK = 8
-_SHARED_WORDS_OF_A_USED_PASSAGE = 2
+_TOKENS_TRACED = 2000
 
 
 class _Stopwatch:
@@ -41,68 +51,92 @@ def compose_answer(exchange: Exchange) -> Outcome:
     history = exchange.rehearsed
     if history is None:
         history = recent_messages(exchange.person, max(bot.short_term_context_n, _MESSAGES_A_FOLLOW_UP_LOOKS_BACK))
-    query = SearchQuery.build(exchange.text, bot.language)
-    retrieved = retrieve(bot, query, [message.text for message in history if message.role == "user"])
+    holdings = holdings_for(bot) if bot.rag_enabled else None
+    question = read_question(bot, holdings, exchange.text, history, exchange.references) if holdings else None
+    talk = question.small_talk if question else small_talk(exchange.text)
+    language = language_to_reply_in(bot, question.wording if question else exchange.text, history)
+    findings = find(bot, holdings, question, language) if holdings and question and question.needs_a_search else None
     clock.lap("documents")
 
-    outcome = Outcome(degraded=list(retrieved.degraded))
-    outcome.trace = {"message": exchange.text, "search": retrieved.trace(), "milliseconds": clock.laps}
-    try:
-        model = chat_model(bot)
-    except ChatError as error:
-        outcome.degraded.append(str(error))
-    else:
-        if model:
-            window = history[max(0, len(history) - bot.short_term_context_n) :]
-            outcome.trace |= _ask_model(model, exchange, window, query, retrieved, outcome, clock)
-        else:
-            outcome.degraded.append(_NO_MODEL)
+    outcome = Outcome(degraded=list(findings.degraded) if findings else [])
+    outcome.language = language if language in Language.values else bot.language
+    outcome.trace = {"message": exchange.text, "milliseconds": clock.laps}
+    run = None
+    if model := _model_of(exchange, outcome):
+        window = history[max(0, len(history) - bot.short_term_context_n) :]
+        run = _ask_model(model, exchange, window, holdings, findings, language, outcome, clock)
+    evidence = run.prompt.evidence if run else gather(findings, _TOKENS_TRACED) if findings else []
+    outcome.trace["search"] = _search_trace(findings, evidence)
     if not outcome.reply and not hand_over_if_asked(exchange, outcome):
-        answer_without_model(exchange, retrieved, outcome)
+        answer_without_model(exchange, talk, findings, outcome)
     if outcome.image_ids:  # a document may have gone while the model was writing
         outcome.image_ids = [image.pk for image in available_images(bot, outcome.image_ids)]
-    outcome.unanswered = retrieved.searched and not outcome.sources and not small_talk(exchange.text)
-    outcome.unanswered = is_gap(exchange, outcome)
+    outcome.unanswered = bool(findings) and not outcome.sources and not any(shown.matches for shown in evidence)
+    outcome.unanswered = bool(run and run.unsupported) or is_gap(exchange, outcome)
     return outcome
+
+
+def _model_of(exchange: Exchange, outcome: Outcome) -> ChatClient | None:
+    try:
+        model = chat_model(exchange.bot)
+    except ChatError as error:
+        outcome.degraded.append(str(error))
+        return None
+    outcome.degraded += [] if model else [_NO_MODEL]
+    return model
 
 
 def _ask_model(
     model: ChatClient,
     exchange: Exchange,
     window: list[Message],
-    query: SearchQuery,
-    retrieved: Retrieved,
+    holdings: Holdings | None,
+    findings: Findings | None,
+    language: str,
     outcome: Outcome,
     clock: _Stopwatch,
-) -> dict[str, object]:
-    """Fill the outcome from the model's reply, and return the trace of it."""
-    memory = recall_memory(exchange.person, query, exclude_ids=[message.pk for message in window])
-    tools = tools_of(exchange.bot)
-    prompt = build_prompt(exchange, window, memory, retrieved, prompt_budget(model, tools))
+) -> ModelRun:
+    """Fill the outcome, and its trace, from the model's reply."""
+    bot, query = exchange.bot, SearchQuery.build(exchange.text, exchange.bot.language)
+    # Memory holds the person's words as typed, so it is not searched with the documents' spelling of them.
+    query = findings.question.query if findings and findings.question.query == query else query
+    memory = recall_memory(exchange.person, query, exclude_ids=[message.pk for message in window if message.pk])
+    outdated = outdated_replies(bot, [*window, *memory.message_rows])
+    lookups = Lookups(exchange, holdings, language)
+    tools = [*tools_of(bot), *lookups.tools()]
+    lookups.allow(prompt_budget(model, tools) // 2)
     clock.lap("memory")
-    figures = [passage.image_id for passage in prompt.passages if passage.image_id]
-    run = run_model(model, prompt.messages, tools, ToolContext(exchange, outcome, figures))
+    material = Material(exchange, window, memory, findings, language, outdated)
+    run = run_model(model, partial(build_prompt, material), tools, ToolContext(exchange, outcome))
     clock.lap("model")
 
     outcome.reply = run.text
-    outcome.degraded += [*memory.degraded, *prompt.degraded, *filter(None, [run.problem])]
-    added = content_stems(run.text) - content_stems(exchange.text)
-    outcome.sources = [
-        passage.source()
-        for passage in prompt.passages
-        if run.text and ((retrieved.confident and passage.hit.relevant) or _draws_on(added, passage))
-    ]
-    return {
+    outcome.degraded += [*memory.degraded, *run.prompt.degraded, *run.degraded, *filter(None, [run.problem])]
+    own_phrase = bot.do_not_know.strip()
+    outcome.admits_ignorance = admits_ignorance(run.text) or bool(own_phrase and own_phrase in run.text)
+    if run.text and not run.unsupported:
+        said = run.text.replace(own_phrase, "") if own_phrase else run.text
+        asked = f"{exchange.text}\n{findings.question.wording if findings else ''}"
+        outcome.sources = sources_used(said, asked, [*lookups.shown, *run.prompt.evidence])
+    assert outcome.trace
+    outcome.trace |= {
         "model": model.endpoint.model,
         "model_error": "" if run.text else run.problem,
         "facts": {"standing": memory.standing_facts, "relevant": memory.relevant_facts},
-        "recalled_messages": memory.messages,
-        "prompt": prompt.messages,
+        "recalled_messages": material.recalled,
+        "prompt": run.prompt.messages,
         "tool_calls": run.tool_calls,
+        "rejected": run.rejected,
         "tokens": asdict(run.usage),
     }
+    return run
 
 
-def _draws_on(added: set[str], passage: Passage) -> bool:
-    """A weak match is cited only if the reply has words of it that the question did not supply."""
-    return bool(added) and len(added & content_stems(passage.text)) >= _SHARED_WORDS_OF_A_USED_PASSAGE
+def _search_trace(findings: Findings | None, evidence: list[Shown]) -> dict[str, Any]:
+    return {
+        "searched": bool(findings),
+        "query": "",
+        "confident": any(shown.matches for shown in evidence),
+        "passages": [shown.trace() for shown in evidence],
+        **(findings.trace() if findings else {}),
+    }

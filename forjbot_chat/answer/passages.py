@@ -1,99 +1,121 @@
-"""The passages for a message: from the bot's documents, and from the projects linked to it."""
+"""The prose for a message, from the bot's documents and its linked projects, with the previous turn's scores added."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
-from forjbot_chat.answer.follow_up import product_codes, search_in_context
-from forjbot_chat.answer.wording import small_talk
-from forjbot_chat.exchange import Source
+from django.utils.functional import cached_property
+
+from forjbot_chat.answer.wording import search_terms
 from forjbot_core.models import BotConfig
 from forjbot_core.search import Hit, SearchQuery, SearchResult
 from knowledge.linked import search_linked
 from knowledge.models import KnowledgeRecord
 from rag.models import Chunk
-from rag.retrieve import best_excerpt, figure_for, search_documents
+from rag.retrieve import search_prose
 
-_CANDIDATES = 10
-_MOST_PASSAGES = 5
-_MOST_RECORDS = 2
-_FILLED_WITH_WEAK_UP_TO = 3
+_CANDIDATES = 30
+_RECORD_CANDIDATES = 5
+
+# Earlier texts, each with the share of its scores that is added.
+Carried = Sequence[tuple[SearchQuery, float]]
 
 
 @dataclass(frozen=True)
 class Passage:
-    document: str
-    page: int | None
-    text: str
-    excerpt: str  # of a table, only the rows that were asked about
-    image_id: int | None
-    hit: Hit[Any]
+    hit: Hit[Any]  # of a Chunk or a KnowledgeRecord; its score includes what was carried
+    carried: float = 0.0  # from 0 to 1: how well it matched the previous turn
 
-    def source(self) -> Source:
-        return {"document": self.document, "page": self.page, "text": self.text}
+    @property
+    def chunk(self) -> Chunk | None:
+        return self.hit.row if isinstance(self.hit.row, Chunk) else None
 
+    @property
+    def key(self) -> tuple[bool, int]:
+        return self.chunk is None, self.hit.row.pk
 
-@dataclass(frozen=True)
-class Retrieved:
-    searched: bool = False
-    query: str = ""
-    confident: bool = False
-    passages: list[Passage] = field(default_factory=list)
-    degraded: list[str] = field(default_factory=list)
+    @property
+    def document(self) -> str:
+        return self.chunk.document.name if self.chunk else self.hit.row.title
 
-    def trace(self) -> dict[str, Any]:
-        passages = [
-            {
-                **passage.source(),
-                "rows": getattr(passage.hit.row, "rows", ""),
-                "score": passage.hit.score,
-                "word_rank": passage.hit.word_rank,
-                "vector_rank": passage.hit.vector_rank,
-                "cosine": passage.hit.cosine,
-                "relevant": passage.hit.relevant,
-            }
-            for passage in self.passages
-        ]
-        return {"searched": self.searched, "query": self.query, "confident": self.confident, "passages": passages}
+    @property
+    def text(self) -> str:
+        # A record's "Yes, in three days" misleads without the question that it answers.
+        return self.chunk.text if self.chunk else f"{self.hit.row.title}\n{self.hit.row.body}"
 
+    @property
+    def page(self) -> int | None:
+        return self.chunk.page if self.chunk else None
 
-def retrieve(bot: BotConfig, query: SearchQuery, earlier: Sequence[str]) -> Retrieved:
-    """`earlier` holds the person's previous messages, oldest first."""
-    if not bot.rag_enabled or small_talk(query.text):
-        return Retrieved()
-    found, resolved = search_in_context(query, earlier, partial(search_documents, bot, limit=_CANDIDATES))
-    linked = search_linked(bot, query, limit=_MOST_RECORDS)
-    from_documents = [_from_chunk(hit, resolved) for hit in _worth_showing(found, query)]
-    from_projects = [_from_record(hit) for hit in linked.hits if linked.confident and hit.relevant]
-    # The two searches' scores cannot be compared, but their cosines can. A person approved the record, so it wins ties.
-    if from_projects and found.confident and _cosine(from_documents[0]) > _cosine(from_projects[0]):
-        passages = [from_documents[0], *from_projects, *from_documents[1:]]
-    else:
-        passages = [*from_projects, *from_documents]
-    confident = found.confident or bool(from_projects)
-    return Retrieved(True, resolved.text, confident, passages[:_MOST_PASSAGES], [*found.degraded, *linked.degraded])
+    @property
+    def section(self) -> str:
+        return self.chunk.heading.partition("\n")[0] if self.chunk else ""
+
+    @property
+    def image_id(self) -> int | None:
+        return self.chunk.image_id if self.chunk else None
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return search_terms(self.text)
 
 
-def _worth_showing(found: SearchResult[Chunk], query: SearchQuery) -> list[Hit[Chunk]]:
-    """Real matches first. A model can often use a weak one too, but next to a code it would be a neighbour's price."""
-    matches = [hit for hit in found.hits if found.confident and hit.relevant]
-    weak = [] if product_codes(query) else [hit for hit in found.hits if hit not in matches]
-    return [*matches, *weak][: max(min(len(matches), _MOST_PASSAGES), _FILLED_WITH_WEAK_UP_TO)]
+class PassageFinder:
+    """Serves one turn, and searches for each text once."""
+
+    def __init__(self, bot: BotConfig, *, has_records: bool) -> None:
+        self._bot, self._has_records = bot, has_records
+        self._found: dict[str, tuple[SearchResult[Chunk], SearchResult[KnowledgeRecord]]] = {}
+
+    @property
+    def degraded(self) -> list[str]:
+        return list(dict.fromkeys(cause for both in self._found.values() for one in both for cause in one.degraded))
+
+    def find(self, query: SearchQuery, carried: Carried) -> list[Passage]:
+        """The best first. A record is there only if it matches this message or the previous turn."""
+        chunks, records = (
+            _with_carried(self._search(query)[at], [(self._search(other)[at], share) for other, share in carried])
+            for at in (0, 1)
+        )
+        own = [one for one in records if one.hit.relevant]
+        leaning = [one for one in records if one.carried == 1 and not one.hit.relevant]
+        # The two searches' scores cannot be compared, but cosines can. A person approved the record, so it wins ties.
+        lead = [one for one in chunks[:1] if one.hit.relevant and (not own or _cosine(one) > _cosine(own[0]))]
+        return [*lead, *own, *leaning[:1], *chunks[len(lead) :]]
+
+    def _search(self, query: SearchQuery) -> tuple[SearchResult[Any], SearchResult[Any]]:
+        if query.text not in self._found:
+            nothing: SearchResult[KnowledgeRecord] = SearchResult([], False, [], [])
+            self._found[query.text] = (
+                search_prose(self._bot, query, limit=_CANDIDATES),
+                search_linked(self._bot, query, limit=_RECORD_CANDIDATES) if self._has_records else nothing,
+            )
+        return self._found[query.text]
+
+
+def _with_carried(own: SearchResult[Any], earlier: list[tuple[SearchResult[Any], float]]) -> list[Passage]:
+    hits = {hit.row.pk: hit if own.confident else replace(hit, relevant=False) for hit in own.hits}
+    scores, carried = _above_the_last(own), dict.fromkeys(hits, 0.0)
+    for found, share in earlier:
+        gains = _above_the_last(found)
+        for hit in found.hits:
+            pk = hit.row.pk
+            hits.setdefault(pk, Hit(hit.row, 0.0, None, None, None, None))
+            scores[pk] = scores.get(pk, 0.0) + share * gains[pk]
+            standing = gains[pk] / best if (best := max(gains.values())) else 1.0
+            carried[pk] = max(carried.get(pk, 0.0), standing if found.confident and hit.relevant else 0.0)
+    order = sorted(hits, key=lambda pk: -scores[pk])
+    if own.confident:  # a change of subject wins: the message's own best match is never pushed far down
+        best_own = own.hits[0].row.pk
+        order.insert(min(order.index(best_own), 1), order.pop(order.index(best_own)))
+    return [Passage(replace(hits[pk], score=scores[pk]), carried[pk]) for pk in order]
+
+
+def _above_the_last(found: SearchResult[Any]) -> dict[int, float]:
+    """So that a passage which one search did not return counts there as its worst did."""
+    floor = min((hit.score for hit in found.hits), default=0.0)
+    return {hit.row.pk: hit.score - floor for hit in found.hits}
 
 
 def _cosine(passage: Passage) -> float:
     return passage.hit.cosine or 0.0
-
-
-def _from_record(hit: Hit[KnowledgeRecord]) -> Passage:
-    record = hit.row
-    text = f"{record.title}\n{record.body}"  # "Yes, in three days" misleads without the question that it answers
-    return Passage(record.title, None, text, text, None, hit)
-
-
-def _from_chunk(hit: Hit[Chunk], query: SearchQuery) -> Passage:
-    chunk, figure = hit.row, figure_for(hit.row)
-    return Passage(
-        chunk.document.name, chunk.page, chunk.text, best_excerpt(chunk, query), figure.pk if figure else None, hit
-    )

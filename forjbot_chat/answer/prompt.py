@@ -1,75 +1,167 @@
 """Fitting the layers and the recent messages into the model's context."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from forjbot_chat.answer.passages import Passage, Retrieved
-from forjbot_chat.answer.template import fill, template_for, variables_in
+from forjbot_chat.answer.evidence import CLIPPED, Shown, gather
+from forjbot_chat.answer.findings import Findings
+from forjbot_chat.answer.outdated import marked_as_outdated
+from forjbot_chat.answer.template import (
+    STANDING_LAYERS,
+    TURN_LAYERS,
+    added_layers,
+    as_data,
+    blocks,
+    fill,
+    opening_of,
+    variables_in,
+)
 from forjbot_chat.exchange import Exchange
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
+from forjbot_core.language.detection import NAMES, is_surely_in
 from memory.context import MemoryContext
 from memory.models import Message
 
 _TOKENS_PER_MESSAGE = 6  # the chat format's own markers
+_TOKENS_OF_TAGS_AND_NOTES = 220
 _SMALLEST_USEFUL_PIECE = 40
-_CLIPPED = " […]"
 # The most that each layer takes of the room left. Recent messages get the rest, with all that the layers leave.
-_SHARES = {"docs": 0.45, "facts": 0.1, "summary": 0.1, "style": 0.03, "recalled": 0.12}
+_SHARES = {"docs": 0.55, "facts": 0.08, "summary": 0.08, "style": 0.03, "recalled": 0.1, "references": 0.08}
 
 _NOTHING_FOUND = "No document matches this message."
 _WEAK_MATCHES = "No document clearly matches. Use the passages below only if they really answer the question."
+_REFERENCES = {
+    "reply": "The message replies to this one, which is not the person's own words",
+    "quote": "The message quotes this, which is not the person's own words",
+    "link": "A link in the message",
+    "start": "The person came by a link with this parameter",
+}
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a prompt is made from."""
+
+    exchange: Exchange
+    history: Sequence[Message]
+    memory: MemoryContext
+    findings: Findings | None
+    language: str
+    outdated: set[int] = field(default_factory=set)  # ids of the bot's replies
+
+    @property
+    def recalled(self) -> list[str]:
+        pairs = zip(self.memory.messages, self.memory.message_rows, strict=True)
+        return [line for line, row in pairs if row.pk not in self.outdated]
 
 
 @dataclass(frozen=True)
 class Prompt:
     messages: list[dict[str, str]]
-    passages: list[Passage]
+    evidence: list[Shown]
     degraded: list[str]
+    conversation: list[str]  # the recent messages and this one, without what we put beside them
+    public: str  # what the person may be told
+
+    @property
+    def texts(self) -> list[str]:
+        return [message["content"] for message in self.messages]
+
+    @property
+    def tokens(self) -> int:
+        return sum(estimate_tokens(text) + _TOKENS_PER_MESSAGE for text in self.texts)
 
 
-def build_prompt(
-    exchange: Exchange, history: Sequence[Message], memory: MemoryContext, retrieved: Retrieved, budget: int
-) -> Prompt:
-    bot, degraded = exchange.bot, []
-    used = variables_in(template_for(bot))
+def build_prompt(material: Material, budget: int) -> Prompt:
+    exchange, findings, degraded = material.exchange, material.findings, []
+    bot = exchange.bot
+    opening, added = opening_of(bot), added_layers(bot)
+    do_not_know = bot.do_not_know.strip() and f"When you do not know, say: {bot.do_not_know.strip()}"
     preface = clip_to_tokens(exchange.caller_instructions, budget // 5)
     question = _current_message(exchange)
-    frame = estimate_tokens(template_for(bot) + preface + _WEAK_MATCHES) + 4 * _TOKENS_PER_MESSAGE + 20
+    frame = estimate_tokens(opening + do_not_know + preface) + _TOKENS_OF_TAGS_AND_NOTES
     longest_question = max(budget - frame, budget // 2) // 2
     if estimate_tokens(question) > longest_question:
         question = _clip_middle(question, longest_question)
         degraded.append("The message was shortened to fit the model's context.")
-    room = max(0, budget - frame - estimate_tokens(question))
+    room = {layer: int(max(0, budget - frame - estimate_tokens(question)) * share) for layer, share in _SHARES.items()}
 
-    def share(layer: str) -> int:
-        return int(room * _SHARES[layer])
-
-    passage_texts = _fit(map(_describe, retrieved.passages), share("docs"))
-    # A prompt that places both lists of facts holds the relevant ones twice.
-    facts_room = share("facts") // (2 if {"user_facts", "retrieved_facts"} <= used else 1)
-    facts = _fit(dict.fromkeys([*memory.relevant_facts, *memory.standing_facts]), facts_room)
-    values = {
-        "background_summary": clip_to_tokens(memory.summary, share("summary")),
-        "style_profile": clip_to_tokens(memory.style, share("style")),
-        "user_facts": _bullets(facts),
-        "retrieved_facts": _bullets(facts[: len(memory.relevant_facts)]),
-        "retrieved_messages": "\n".join(_fit(memory.messages, share("recalled"))),
-        "retrieved_docs": _documents(retrieved, passage_texts),
-        "metric_score": str(exchange.person.metric_score) if exchange.person.is_profiled else "",
-        "now": f"{bot.now():%A, %Y-%m-%d %H:%M} ({bot.time_zone})",
-    }
-    template = template_for(bot, empty=frozenset(name for name, value in values.items() if not value))
-    system = "\n\n".join(filter(None, [fill(template, values), preface]))
-    room = budget - estimate_tokens(question) - 2 * _TOKENS_PER_MESSAGE
-    if estimate_tokens(system) > room:
-        system = clip_to_tokens(system, room)
+    evidence = gather(findings, room["docs"]) if findings else []
+    placed, standing, for_this_turn = _values(material, evidence, room)
+    layers = blocks(STANDING_LAYERS, added, standing)
+    system = "\n\n".join(filter(None, [fill(opening, placed), do_not_know, preface, *layers]))
+    beside = [*blocks(TURN_LAYERS, added, for_this_turn), *_references(exchange, room["references"])]
+    if beside:
+        notes = " ".join([f"The time is {bot.now():%H:%M}."] * ("now" in added) + _notes(material))
+        last = "\n\n".join(filter(None, [*beside, notes, f"The person's message:\n{as_data(question)}"]))
+    else:
+        last = question
+    left = budget - estimate_tokens(last) - 2 * _TOKENS_PER_MESSAGE
+    if estimate_tokens(system) > left:
+        system = clip_to_tokens(system, left)
         degraded.append("The system prompt does not fit the model's context, and was cut.")
-    recent = _fit(map(_spoken, reversed(history)), room - estimate_tokens(system))
-    messages = [{"role": "system", "content": system}]
-    for message, text in reversed(list(zip(reversed(history), recent, strict=False))):
-        messages.append({"role": "user" if message.role == "user" else "assistant", "content": text})
-    messages.append({"role": "user", "content": question})
-    return Prompt(messages, retrieved.passages[: len(passage_texts)], degraded)
+    recent = _recent(material, left - estimate_tokens(system))
+    return Prompt(
+        messages=[{"role": "system", "content": system}, *recent, {"role": "user", "content": last}],
+        evidence=evidence,
+        degraded=degraded,
+        conversation=[*(message["content"] for message in recent), question],
+        public="\n".join([bot.system_prompt, preface, question, placed["retrieved_docs"]]),
+    )
+
+
+def _values(
+    material: Material, evidence: list[Shown], room: dict[str, int]
+) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    """The variables' values: where the operator places them, in the standing layers, and in this turn's."""
+    memory, bot, person = material.memory, material.exchange.bot, material.exchange.person
+    # A prompt that places both lists of facts holds the relevant ones twice.
+    facts_room = room["facts"] // (2 if {"user_facts", "retrieved_facts"} <= variables_in(bot.system_prompt) else 1)
+    facts = _fit(dict.fromkeys([*memory.relevant_facts, *memory.standing_facts]), facts_room)
+    relevant = facts[: len(memory.relevant_facts)]
+    now = bot.now()
+    placed = {
+        "background_summary": clip_to_tokens(memory.summary, room["summary"]),
+        "style_profile": clip_to_tokens(memory.style, room["style"]),
+        "user_facts": _bullets(facts),
+        "retrieved_facts": _bullets(relevant),
+        "retrieved_messages": "\n".join(_fit(material.recalled, room["recalled"])),
+        "retrieved_docs": _documents(evidence) if material.findings else "",
+        "metric_score": str(person.metric_score) if person.is_profiled else "",
+        "now": f"{now:%A, %Y-%m-%d %H:%M} ({bot.time_zone})",
+    }
+    profile = [fact for fact in memory.standing_facts if fact in facts]
+    hour = f"{now:%A, %Y-%m-%d}, between {now:%H}:00 and {now:%H}:59 ({bot.time_zone})"
+    standing = placed | {"user_facts": _bullets(profile), "now": hour}
+    return placed, standing, placed | {"retrieved_facts": _bullets([fact for fact in facts if fact not in profile])}
+
+
+def _notes(material: Material) -> list[str]:
+    """A small model follows what it read last, and English notes would lead it to answer in English."""
+    notes, text = [], material.exchange.text
+    if material.findings and material.findings.question.repaired.repairs:
+        repairs = material.findings.question.repaired.repairs
+        text = material.findings.question.query.text
+        notes.append(as_data(f"Probable readings: {', '.join(f'{one.typed} = {one.read_as}' for one in repairs[:8])}."))
+    if is_surely_in(material.language, text):
+        name = NAMES[material.language]
+        notes.append(
+            f"The person writes in {name}." if material.exchange.bot.system_prompt.strip() else f"Reply in {name}."
+        )
+    return notes
+
+
+def _references(exchange: Exchange, tokens: int) -> list[str]:
+    references = exchange.references
+    lines = [f"{_REFERENCES[one.kind]}: {clip_to_tokens(one.text, tokens // len(references))}" for one in references]
+    return ["\n".join(["<referred_to>", *map(as_data, lines), "</referred_to>"])] if lines else []
+
+
+def _recent(material: Material, tokens: int) -> list[dict[str, str]]:
+    newest_first = list(reversed(material.history))
+    spoken = (marked_as_outdated(one.text) if one.pk in material.outdated else _spoken(one) for one in newest_first)
+    pairs = zip(newest_first, _fit(spoken, tokens), strict=False)
+    return [{"role": "user" if one.role == "user" else "assistant", "content": text} for one, text in pairs][::-1]
 
 
 def _fit(texts: Iterable[str], tokens: int) -> list[str]:
@@ -81,7 +173,7 @@ def _fit(texts: Iterable[str], tokens: int) -> list[str]:
         if estimate_tokens(text) > allowed:
             if allowed < _SMALLEST_USEFUL_PIECE:
                 break
-            text = clip_to_tokens(text, allowed - estimate_tokens(_CLIPPED)) + _CLIPPED
+            text = clip_to_tokens(text, allowed - estimate_tokens(CLIPPED)) + CLIPPED
         fitted.append(text)
         tokens -= estimate_tokens(text) + _TOKENS_PER_MESSAGE
     return fitted
@@ -89,8 +181,8 @@ def _fit(texts: Iterable[str], tokens: int) -> list[str]:
 
 def _clip_middle(text: str, tokens: int) -> str:
     """People put their question before or after what they paste, so both ends are kept."""
-    half = tokens // 2 - estimate_tokens(_CLIPPED)
-    return f"{clip_to_tokens(text, half)}{_CLIPPED} {clip_to_tokens(text[::-1], half)[::-1]}"
+    half = tokens // 2 - estimate_tokens(CLIPPED)
+    return f"{clip_to_tokens(text, half)}{CLIPPED} {clip_to_tokens(text[::-1], half)[::-1]}"
 
 
 def _labelled(text: str, speaker: str, forwarded: bool) -> str:
@@ -112,18 +204,11 @@ def _spoken(message: Message) -> str:
     return _labelled(message.text, message.speaker if message.author_id else "", message.forwarded)
 
 
-def _describe(passage: Passage) -> str:
-    page = f", page {passage.page}" if passage.page else ""
-    figure = f", figure image_id={passage.image_id}" if passage.image_id else ""
-    return f"[{' '.join(passage.document.split())}{page}{figure}]\n{passage.text}"
-
-
-def _documents(retrieved: Retrieved, texts: list[str]) -> str:
-    if not retrieved.searched:
-        return ""
-    if not texts:
+def _documents(evidence: list[Shown]) -> str:
+    if not evidence:
         return _NOTHING_FOUND
-    return "\n\n".join(texts if retrieved.confident else [_WEAK_MATCHES, *texts])
+    texts = [shown.text for shown in evidence]
+    return "\n\n".join(texts if any(shown.matches for shown in evidence) else [_WEAK_MATCHES, *texts])
 
 
 def _bullets(lines: Sequence[str]) -> str:

@@ -4,24 +4,29 @@ import re
 from collections.abc import Mapping
 from importlib.resources import files
 
+from forjbot_core.language.detection import NAMES
 from forjbot_core.models import BotConfig
 
 _INSTRUCTIONS = (files("forjbot_chat") / "prompts" / "instructions.txt").read_text(encoding="utf-8").strip()
-_LANGUAGE_NAMES = {"en": "English", "ru": "Russian", "pt": "Portuguese"}
 
-# What changes least comes first, so that a model's server can reuse the start of the prompt.
-_LAYERS = {
+# These end the system prompt, and seldom change, so a model's server can reuse it and the messages after it.
+STANDING_LAYERS = {
     "background_summary": "<earlier_conversation>\n{background_summary}\n</earlier_conversation>",
-    "style_profile": "<their_style>\n{style_profile}\n</their_style>",
     "user_facts": "<about_the_person>\n{user_facts}\n</about_the_person>",
-    "retrieved_messages": "<older_messages>\n{retrieved_messages}\n</older_messages>",
-    "retrieved_docs": "<documents>\n{retrieved_docs}\n</documents>",
+    "style_profile": "<their_style>\n{style_profile}\n</their_style>",
     "metric_score": "The person's loyalty is {metric_score} of 100. Never mention it.",
     "now": "It is now {now}.",
 }
-_VARIABLE = re.compile(r"\{(" + "|".join([*_LAYERS, "retrieved_facts"]) + r")\}")
+# These are found anew for each message, and go in front of it.
+TURN_LAYERS = {
+    "retrieved_facts": "<about_the_person>\n{retrieved_facts}\n</about_the_person>",
+    "retrieved_messages": "<older_messages>\n{retrieved_messages}\n</older_messages>",
+    "retrieved_docs": "<documents>\n{retrieved_docs}\n</documents>",
+}
+_VARIABLE = re.compile(r"\{(" + "|".join([*STANDING_LAYERS, *TURN_LAYERS]) + r")\}")
 _OUR_TAG = re.compile(
-    r"<(?=\s*/?\s*(?:earlier_conversation|their_style|about_the_person|older_messages|documents)\b)", re.IGNORECASE
+    r"<(?=\s*/?\s*(?:earlier_conversation|their_style|about_the_person|older_messages|documents|referred_to)\b)",
+    re.IGNORECASE,
 )
 
 
@@ -29,17 +34,26 @@ def variables_in(template: str) -> set[str]:
     return set(_VARIABLE.findall(template))
 
 
-def template_for(bot: BotConfig, empty: frozenset[str] = frozenset()) -> str:
-    """The operator's prompt or the default one, followed by the layers that it does not place itself."""
-    own = bot.system_prompt.strip()
-    placed = variables_in(own)
-    # Placing one layer means choosing them all by hand; but documents are switched by `rag_enabled` alone.
-    wanted = {"retrieved_docs"} if placed - {"now"} else set(_LAYERS)
-    added = [block for name, block in _LAYERS.items() if name in wanted - placed - empty]
-    opening = own or _INSTRUCTIONS.format(name=bot.name, language=_LANGUAGE_NAMES[bot.language])
-    return "\n\n".join([opening, *added])
+def opening_of(bot: BotConfig) -> str:
+    """The operator's prompt, or the default one."""
+    return bot.system_prompt.strip() or _INSTRUCTIONS.format(name=bot.name, language=NAMES[bot.language])
+
+
+def added_layers(bot: BotConfig) -> set[str]:
+    """Placing one layer means choosing them all by hand; but documents are switched by `rag_enabled` alone."""
+    placed = variables_in(bot.system_prompt)
+    return ({"retrieved_docs"} if placed - {"now"} else {*STANDING_LAYERS, *TURN_LAYERS}) - placed
+
+
+def blocks(layers: Mapping[str, str], wanted: set[str], values: Mapping[str, str]) -> list[str]:
+    return [fill(block, values) for name, block in layers.items() if name in wanted and values.get(name)]
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """One pass, so that a value which looks like a variable stays text; nor can a value close its own block."""
-    return _VARIABLE.sub(lambda match: _OUR_TAG.sub("‹", values.get(match[1], "")), template)
+    """One pass, so that a value which looks like a variable stays text."""
+    return _VARIABLE.sub(lambda match: as_data(values.get(match[1], "")), template)
+
+
+def as_data(text: str) -> str:
+    """It can neither open nor close one of our blocks."""
+    return _OUR_TAG.sub("‹", text)

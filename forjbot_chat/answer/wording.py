@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from forjbot_core.search.codes import find_codes
 from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.text import fold, words
 
@@ -10,6 +11,8 @@ from forjbot_core.search.text import fold, words
 class SmallTalk(Enum):
     GREETING = "greeting"
     CLOSING = "closing"
+    AGREEMENT = "agreement"
+    WORDLESS = "wordless"
 
 
 _GREETING = re.compile(
@@ -18,9 +21,13 @@ _GREETING = re.compile(
     r"|ola|oi|bom dia|boa (?:tarde|noite)|tudo (?:bem|bom))\b"
 )
 _CLOSING = re.compile(
-    r"\b(?:спасибо|благодарю|пока|до свидания|всего доброго|ок|окей|ага|ясно|понятно|понял|поняла|хорошо|ладно|отлично"
-    r"|супер|да|нет|thanks|thank you|thx|bye|goodbye|ok|okay|got it|great|cool|fine|good|perfect|yes|no"
-    r"|obrigad[oa]|valeu|tchau|ate (?:logo|mais)|entendi|certo|otimo|beleza|perfeito|sim|nao)\b"
+    r"\b(?:спасибо|благодарю|пока|до свидания|всего доброго|ясно|понятно|понял|поняла|отлично|супер|нет"
+    r"|thanks|thank you|thx|bye|goodbye|got it|great|cool|good|perfect|no"
+    r"|obrigad[oa]|valeu|tchau|ate (?:logo|mais)|entendi|otimo|perfeito|nao)\b"
+)
+_AGREEMENT = re.compile(
+    r"\b(?:да|ага|ок|окей|хорошо|ладно|давай(?:те)?|конечно|пожалуйста|yes|yeah|ok|okay|fine|sure|please"
+    r"|sim|certo|beleza|claro|por favor)\b"
 )
 _PADDING = re.compile(r"\b(?:большое|вам|всем|there|all|very|so|much|a lot|many|muito)\b|[\W_]+")
 
@@ -31,11 +38,19 @@ def small_talk(text: str) -> SmallTalk | None:
         return None
     rest, greetings = _GREETING.subn(" ", fold(text).lower())
     rest, closings = _CLOSING.subn(" ", rest)
+    rest, agreements = _AGREEMENT.subn(" ", rest)
     if _PADDING.sub("", rest):
         return None
-    return SmallTalk.CLOSING if closings and not greetings else SmallTalk.GREETING
+    if greetings:
+        return SmallTalk.GREETING
+    return SmallTalk.AGREEMENT if agreements else SmallTalk.CLOSING if closings else SmallTalk.WORDLESS
 
 
 def content_stems(text: str) -> set[str]:
     """The text's words as search compares them."""
     return set(filter(None, lexemes_of(words(fold(text))).values()))
+
+
+def search_terms(text: str) -> set[str]:
+    """Its stems and its codes."""
+    return content_stems(text) | {code.term for code in find_codes(fold(text))}

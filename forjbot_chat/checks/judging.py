@@ -70,7 +70,10 @@ def _verdict(case: Case, outcome: Outcome, missing: tuple[str, ...], forbidden: 
     if forbidden or (outcome.sources and not case.answerable):
         return "wrong"
     if not missing:
-        return "refused" if case.answerable and not case.must and outcome.unanswered else "right"
+        # With no model, the rows that follow "I don't know" are only the nearest, whatever they hold.
+        only_offers = outcome.admits_ignorance and not outcome.sources and "prompt" not in (outcome.trace or {})
+        is_refusal = only_offers if case.must else outcome.unanswered
+        return "refused" if case.answerable and is_refusal else "right"
     if len(missing) < len(case.must):
         return "partial"
     return "wrong" if outcome.sources else "refused"

@@ -25,14 +25,13 @@ _SECONDS_A_JOB = 5
 
 def record_question(exchange: Exchange, outcome: Outcome) -> None:
     text = SearchQuery.build(own_words(exchange)).text
-    searched_for = (outcome.trace or {}).get("search", {}).get("query", "")
     Question.objects.create(
         bot=exchange.bot,
         user=exchange.person,
         turn=exchange.turn,
         gap=Gap.objects.create(bot=exchange.bot),
         text=text,
-        in_context="" if searched_for == SearchQuery.build(exchange.text).text else searched_for,
+        in_context=(outcome.trace or {}).get("search", {}).get("in_context", ""),
         asked_at=exchange.turn.created_at,
     )
     enqueue(group_questions, exchange.bot.pk)

@@ -9,11 +9,9 @@ _SHARED_WORDS_OF_A_REMEMBERED_ANSWER = 2
 
 
 def is_gap(exchange: Exchange, outcome: Outcome) -> bool:
-    """Refines `outcome.unanswered`, which says only that documents were searched and none was cited."""
-    admits_ignorance = wording.admits_ignorance(outcome.reply)
-    # With no model the reply is the passage itself, which may well hold such words.
-    quotes_a_passage = any(outcome.reply in source["text"] for source in outcome.sources)
-    if quotes_a_passage or not (outcome.unanswered or admits_ignorance):
+    """Refines `outcome.unanswered`, which says only that documents were searched and none matched or was cited."""
+    admits_ignorance = outcome.admits_ignorance
+    if not (outcome.unanswered or admits_ignorance):
         return False
     text = own_words(exchange)
     if small_talk(text) or wording.is_not_about_the_business(text) or asks_for_an_operator(text):

@@ -39,7 +39,7 @@ class _Pause:
 
 def hand_over(exchange: Exchange, outcome: Outcome, source: Handoff.Source, reason: str) -> str:
     """Have the commit pause the bot, and return what the person should be told."""
-    person, language = exchange.person, exchange.bot.language
+    person, language = exchange.person, outcome.language or exchange.bot.language
     if person.channel == Channel.CONSOLE:
         return _IN_A_TEST_CHAT.say(language)
     # A group's handoff outlives the erasure of whoever asked for it, so it keeps none of their words.
@@ -51,7 +51,7 @@ def hand_over_if_asked(exchange: Exchange, outcome: Outcome) -> bool:
     """For a turn that no model has answered."""
     asked = any(asks_for_an_operator(turn.text) for turn in exchange.turns if not turn.forwarded)
     if any(isinstance(effect, _Pause) for effect in outcome.effects):  # the model called for one, and said nothing
-        outcome.reply = _CALLED.say(exchange.bot.language)
+        outcome.reply = _CALLED.say(outcome.language)
     elif asked and exchange.bot.tool_request_operator:
         outcome.reply = hand_over(exchange, outcome, Handoff.Source.PERSON, "")
     return bool(outcome.reply)

@@ -16,13 +16,14 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
-    """`call` only checks its arguments and adds to the outcome. What it returns is told to the model."""
+    """`call` writes nothing: it checks its arguments, and adds to the outcome or reads. The model is told its result."""
 
     name: str
     description: str
     properties: dict[str, Any]
     required: list[str]
     call: Callable[[ToolContext, dict[str, Any]], str]
+    looks_up: bool = False  # then the model always gets another round, to read the result
 
     def specification(self) -> dict[str, Any]:
         parameters = {"type": "object", "properties": self.properties, "required": self.required}

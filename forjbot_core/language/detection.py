@@ -12,6 +12,7 @@ _WORDS_READ = 80
 _LATIN_WORDS_A_CYRILLIC_ONE = 4  # Russian text often holds Latin names; the reverse is rare
 _CLEAR_LEAD = 1.5
 _EVERYDAY = 4.3
+_LISTED, _SURE_SHARE = 2.0, 0.6
 _NEAREST = {"es": "pt", "uk": "ru"}
 
 
@@ -28,6 +29,15 @@ def language_of(text: str) -> str:
     best, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
     is_clear = scores[best] - scores[second] >= _CLEAR_LEAD
     return best if is_clear and any(frequency_in(best, word) >= _EVERYDAY for word in words) else ""
+
+
+def is_surely_in(language: str, text: str) -> bool:
+    """A language that is not in NAMES is taken for the nearest that is, but few of its words are that one's."""
+    words = [match[0] for match in islice(_WORD.finditer(text), _WORDS_READ)]
+    if language in CYRILLIC:
+        words = [word for word in words if is_cyrillic(word)]
+    listed = sum(frequency_in(language, word) >= _LISTED for word in words)
+    return language_of(text) == language and listed >= _SURE_SHARE * len(words)
 
 
 def languages_differ(first: str, second: str) -> bool:

@@ -24,7 +24,7 @@ def column_numbers(cells: Sequence[str]) -> list[float | None]:
 
 
 def _last_mark(digits: str) -> str:
-    return digits.rstrip("0123456789")[-1:]
+    return re.sub(r"\d", "", digits)[-1:]
 
 
 def _value(digits: str, decimal_marks: set[str]) -> float | None:

@@ -12,13 +12,13 @@ from django.utils.functional import cached_property
 
 from forjbot_core.language.bounds import Bound, bounds_in
 from forjbot_core.models import BotConfig
-from forjbot_core.search import SearchQuery, SearchResult, hybrid_search
-from forjbot_core.search.bm25 import Ids, match_words
+from forjbot_core.search import Hit, SearchQuery, hybrid_search
+from forjbot_core.search.bm25 import Ids, WordMatches, match_words
 from forjbot_core.search.codes import AS_LATIN
 from forjbot_core.search.scope import Scope
 from forjbot_core.search.text import fold, words
 from rag.models import Table, TableRow
-from rag.rows.subjects import Subject, subjects_of
+from rag.rows.subjects import Subject, lacks_the_code, subjects_of
 from rag.vocabulary import Holdings
 
 _LONGEST_LIST_OF_SIZES = 30
@@ -63,15 +63,10 @@ class RowFinder:
     def __init__(self, bot: BotConfig, holdings: Holdings) -> None:
         self._bot, self._holdings = bot, holdings
         self._read: dict[int, Row] = {}
+        self._matched: dict[str, WordMatches] = {}
 
     def subjects(self, query: SearchQuery, earlier: Subject | None) -> list[Subject]:
-        if not self._holdings.tables:
-            return []
-        matches = match_words(Scope.of(TableRow, self._bot.pk), query)
-        if self._holdings.hides_rows:
-            shown = {term: np.setdiff1d(ids, self._hidden) for term, ids in matches.holders.items()}
-            matches = replace(matches, holders=shown)
-        return subjects_of(query, matches, earlier)
+        return subjects_of(query, self._matches(query), earlier) if self._holdings.tables else []
 
     def every_row(self, subject: Subject) -> list[RowSet]:
         return self._by_table(self._rows(subject.ids.tolist()), subject.own_terms)
@@ -82,10 +77,10 @@ class RowFinder:
         limits = {term for bound in bounds for term in words(bound.digits)}
         return [_within(_narrowed(whole, subject, limits), bounds) for whole in self.every_row(subject)]
 
-    def nearest(self, query: SearchQuery, limit: int) -> SearchResult[TableRow]:
-        if not self._holdings.tables:
-            return SearchResult([], False, [], [])
-        return hybrid_search(enabled_rows(self._bot.pk), self._bot.pk, query, limit=limit, fusion=self._bot.fusion)
+    def nearest(self, query: SearchQuery, limit: int) -> list[Hit[TableRow]]:
+        if not self._holdings.tables or lacks_the_code(query, self._matches(query)):
+            return []
+        return hybrid_search(enabled_rows(self._bot.pk), self._bot.pk, query, limit=limit, fusion=self._bot.fusion).hits
 
     def as_sets(self, found: Iterable[TableRow]) -> list[RowSet]:
         rows = [Row(*(getattr(row, name) for name in Row._fields)) for row in found]
@@ -93,6 +88,15 @@ class RowFinder:
 
     def whole_table(self, table: Table) -> RowSet:
         return RowSet(table, _by_price(table, read_rows(table.rows.order_by("pk"))))
+
+    def _matches(self, query: SearchQuery) -> WordMatches:
+        if query.text not in self._matched:
+            matches = match_words(Scope.of(TableRow, self._bot.pk), query)
+            if self._holdings.hides_rows:
+                shown = {term: np.setdiff1d(ids, self._hidden) for term, ids in matches.holders.items()}
+                matches = replace(matches, holders=shown)
+            self._matched[query.text] = matches
+        return self._matched[query.text]
 
     @cached_property
     def _hidden(self) -> Ids:
@@ -109,7 +113,9 @@ class RowFinder:
         for row in rows:
             grouped[row.table_id].append(row)
         tables = self._holdings.tables
-        return [RowSet(tables[pk], _by_price(tables[pk], group), terms) for pk, group in grouped.items() if pk in tables]
+        return [
+            RowSet(tables[pk], _by_price(tables[pk], group), terms) for pk, group in grouped.items() if pk in tables
+        ]
 
 
 def _by_price(table: Table, rows: list[Row]) -> list[Row]:

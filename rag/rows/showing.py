@@ -30,6 +30,8 @@ def extent(found: RowSet, shown: int) -> str:
     count = len(found.rows)
     if not found.is_complete:
         return f"A part of a table of {found.table.row_count} rows: those nearest to the question."
+    if shown == count == found.table.row_count:
+        return "The whole table."
     if shown == count:
         return "The only matching row." if count == 1 else f"All {count} matching rows."
     names = dict(enumerate(found.table.column_names))

@@ -41,9 +41,8 @@ class Subject:
 
 
 def subjects_of(query: SearchQuery, matches: WordMatches, earlier: Subject | None) -> list[Subject]:
-    """The best first. There are none beside a code that no row has: they would be its neighbours."""
-    codes = named_codes(query, matches)
-    if codes and not any(len(matches.rows_with(code.term)) for code in codes):
+    """The best first."""
+    if lacks_the_code(query, matches):
         return []
     terms = _naming_terms(query, matches)
     details = dict.fromkeys(_details(query, terms), 1.0)
@@ -55,6 +54,12 @@ def subjects_of(query: SearchQuery, matches: WordMatches, earlier: Subject | Non
     if earlier is None:
         return own
     return [_leaning_on(subject, earlier) for subject in own or [Subject({}, details, detail_holders)]]
+
+
+def lacks_the_code(query: SearchQuery, matches: WordMatches) -> bool:
+    """Then any row would be a neighbour of the thing asked for, with a neighbour's price."""
+    codes = named_codes(query, matches)
+    return bool(codes) and not any(len(matches.rows_with(code.term)) for code in codes)
 
 
 def _naming_terms(query: SearchQuery, matches: WordMatches) -> list[str]:

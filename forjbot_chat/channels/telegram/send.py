@@ -39,7 +39,7 @@ class TelegramTransport(Transport):
         is_answer = turn and turn.kind == Turn.Kind.MESSAGE
         # Only a model writes Markdown. An operator's words, and a person's own facts, go as they are.
         runs = from_markdown(message.text) if is_answer else [Run(message.text)]
-        if turn and turn.sources:
+        if turn and turn.sources and turn.bot.show_sources:
             runs += [Run("\n\n"), Run(_citation(turn), ("i",))]
         parts: list[Part] = [partial(sender.text, part, is_first=not n) for n, part in enumerate(split(runs))]
         if turn:

@@ -32,7 +32,7 @@ def _body(message: Outgoing) -> dict[str, Any]:
         "from": "operator" if message.kind == Outgoing.Kind.OPERATOR else "bot",
         "in_reply_to": message.route.get("reply_to"),
         "reply": message.text,
-        "sources": turn.sources if turn else [],
+        "sources": turn.sources if turn and message.bot.show_sources else [],
         "images": [settings.PUBLIC_URL + image_url(image) for image in images],
         "export": export_person(turn.user) if turn and turn.attaches_export else None,
     }

@@ -1,0 +1,121 @@
+"""Searching for a message, and for each of its parts, in the light of what came before."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.utils.functional import cached_property
+
+from forjbot_chat.answer.passages import Carried, Passage, PassageFinder
+from forjbot_chat.answer.question import Question
+from forjbot_chat.answer.wording import search_terms
+from forjbot_core.language.detection import languages_differ
+from forjbot_core.models import BotConfig
+from forjbot_core.search import Hit, SearchQuery
+from knowledge.linked import linked_words
+from rag.models import TableRow
+from rag.rows.sets import RowFinder, RowSet
+from rag.rows.subjects import CARRIED_SHARE, Subject
+from rag.vocabulary import Holdings, holdings_of
+
+_NEAREST_ROWS = 8
+_POINTED_AT_SHARE = 0.7
+_MOST_ROWS_OF_ONE_THING = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one search gave."""
+
+    query: SearchQuery
+    passages: list[Passage]
+    subjects: list[Subject]
+    sets: list[RowSet]  # the subjects' best rows; a table in the person's language comes first
+    near_rows: list[Hit[TableRow]]
+
+    @cached_property
+    def names(self) -> list[set[str]]:
+        """The terms of each cell of the one thing in question. Its brand leads from a code to that brand's warranty."""
+        rows = next((one.rows for one in self.sets), [])
+        if len(rows) > _MOST_ROWS_OF_ONE_THING:
+            return []
+        shared = set.intersection(*({*row.cells, row.category} for row in rows)) if rows else set()
+        return [terms for cell in shared if not any(map(str.isdigit, cell)) and (terms := search_terms(cell))]
+
+    def is_about_its_row(self, passage: Passage) -> bool:
+        return any(terms <= passage.terms for terms in self.names)
+
+
+@dataclass(frozen=True)
+class Findings:
+    question: Question
+    language: str
+    whole: Finding
+    parts: list[Finding]
+    rows: RowFinder
+    degraded: list[str]
+
+    def trace(self) -> dict[str, Any]:
+        question = self.question
+        leans = any(subject.own_terms != subject.holders.keys() for subject in self.whole.subjects[:1])
+        leans = leans or len(question.query.terms) <= 1
+        return {
+            "query": question.query.text,
+            "in_context": f"{question.earlier[-1].subject} {question.query.text}" if leans and question.earlier else "",
+            "parts": [part.text for part in question.parts],
+            "repairs": [asdict(repair) for repair in question.repaired.repairs],
+            "unknown": question.repaired.unknown,
+        }
+
+
+def holdings_for(bot: BotConfig) -> Holdings:
+    return holdings_of(bot, linked_words(bot))
+
+
+def find(bot: BotConfig, holdings: Holdings, question: Question, language: str) -> Findings:
+    findings = _find(bot, holdings, question, language)
+    # A price list that was replaced meanwhile has lost its old rows, and its new ones are in a table unknown to us.
+    if holdings.tables and not holdings.still_has_its_tables():
+        return _find(bot, holdings_for(bot), question, language)
+    return findings
+
+
+def _find(bot: BotConfig, holdings: Holdings, question: Question, language: str) -> Findings:
+    rows, prose = RowFinder(bot, holdings), PassageFinder(bot, has_records=holdings.has_links)
+    carried = _carried(question)
+
+    def search(query: SearchQuery, before: Carried, earlier: Subject | None) -> Finding:
+        passages = prose.find(query, before)
+        if not holdings.tables:
+            return Finding(query, passages, [], [], [])
+        subjects = rows.subjects(query, earlier)
+        sets = [one for subject in subjects for one in rows.best_rows(subject, query)]
+        return Finding(query, passages, subjects, in_order(sets, language), rows.nearest(query, _NEAREST_ROWS))
+
+    subject = _earlier_subject(rows, question)
+    whole, parts = search(question.query, carried, subject), []
+    for part in question.parts:
+        parts.append(search(part, carried, subject))
+        subject = next(iter(parts[-1].subjects), subject)
+        carried = [(part, CARRIED_SHARE)]
+    return Findings(question, language, whole, parts, rows, prose.degraded)
+
+
+def in_order(sets: list[RowSet], language: str) -> list[RowSet]:
+    """A list in another language is most likely another country's, with its own prices."""
+    return sorted(sets, key=lambda one: languages_differ(language, one.table.language))
+
+
+def _carried(question: Question) -> Carried:
+    if question.pointed_at:
+        return [(question.pointed_at, _POINTED_AT_SHARE)]
+    return [(query, CARRIED_SHARE) for query in (*question.earlier[-1:], question.told) if query]
+
+
+def _earlier_subject(rows: RowFinder, question: Question) -> Subject | None:
+    """What the message points at; else what the person has been asking about; else what the bot has just named."""
+    if question.pointed_at and (pointed := rows.subjects(question.pointed_at, None)):
+        return pointed[0]
+    subject = None
+    for query in question.earlier:
+        subject = next(iter(rows.subjects(query, subject)), None)
+    return subject or (next(iter(rows.subjects(question.told, None)), None) if question.told else None)
