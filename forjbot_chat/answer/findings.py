@@ -20,6 +20,7 @@ from rag.vocabulary import Holdings, holdings_of
 _NEAREST_ROWS = 8
 _POINTED_AT_SHARE = 0.7
 _MOST_ROWS_OF_ONE_THING = 3
+_TERMS_OF_A_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -118,4 +119,10 @@ def _earlier_subject(rows: RowFinder, question: Question) -> Subject | None:
     subject = None
     for query in question.earlier:
         subject = next(iter(rows.subjects(query, subject)), None)
-    return subject or (next(iter(rows.subjects(question.told, None)), None) if question.told else None)
+    named = rows.subjects(question.told, None) if question.told and not subject else []
+    return subject or next((one for one in named[:1] if _is_plainly_named(one)), None)
+
+
+def _is_plainly_named(subject: Subject) -> bool:
+    """A long reply shares a word or two with some row by chance."""
+    return len(subject.holders) >= _TERMS_OF_A_NAME or any(term[0] == "#" for term in subject.holders)

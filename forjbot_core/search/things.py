@@ -1,10 +1,12 @@
-"""Whether a word names what is asked about ("chainsaw"), or only the manner of asking ("cheapest").
+"""Whether a word of a question names what is asked about ("chainsaw"), or only the manner of asking ("cheapest").
 
-A passage that lacks a word of the first kind does not answer the question. No list could hold them all, so a linear
-classifier is fitted to the embedder's vectors of a few examples. A rare word leans towards being a thing.
+A passage that lacks a word of the first kind does not answer the question. No list could hold them all, so three signs
+add up: how far the question's vector moves without the word, which kind of example the word is like, and its rarity.
 """
 
+import re
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,34 +15,58 @@ from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, get_
 from forjbot_core.language.examples import MANNER, THINGS
 from forjbot_core.language.frequency import commonness
 
-_RIDGE = 0.3
-_USUAL_FREQUENCY = 4.0
-_RAREST = 2.5
-_WEIGHT_OF_RARITY = 0.4
+_IN_A_PHRASE = "a {}"  # a word that starts a text is split into other tokens than one inside it
+_RIDGE = 2.0
+_USUAL_FREQUENCY, _RAREST = 4.3, 2.5
+_USUAL_SHIFT = 0.27  # as a share of the distance between two unrelated words
+_WEIGHT_OF_LIKENESS, _WEIGHT_OF_SHIFT, _WEIGHT_OF_RARITY = 2.2, 0.7, 0.25
+_LONGEST_QUESTION = 16  # words; in a longer one no word moves the vector, and trying each takes too long
+_VOWEL = re.compile("[aeiouyаеиоуыэюяіїє]")
 
-_fitted: dict[str, tuple[Vectors, Vectors]] = {}
+
+@dataclass(frozen=True)
+class _Classifier:
+    centre: Vectors
+    direction: Vectors
+    spread: float
 
 
-def thing_scores(words: Collection[str]) -> dict[str, float]:
-    """Above zero for a thing. With no embedder, rarity alone decides."""
-    rarity = {word: _WEIGHT_OF_RARITY * (_USUAL_FREQUENCY - max(commonness(word), _RAREST)) for word in words}
-    if not words:
-        return rarity
+_fitted: dict[str, _Classifier] = {}
+
+
+def thing_scores(words: Collection[str], question: str) -> dict[str, float]:
+    """Above 0 for a thing, above 1 for a sure one. The question is folded and in lower case, as its words are.
+
+    With no embedder, rarity alone decides.
+    """
+    rarity = {word: _USUAL_FREQUENCY - max(commonness(word), _RAREST) for word in words if _VOWEL.search(word)}
+    abbreviations = dict.fromkeys(words, -1.0)  # pfv, vcs, спс
+    if not rarity:
+        return abbreviations
+    is_short = len(question.split()) <= _LONGEST_QUESTION
+    without = [re.sub(rf"\b{word}\b", "", question).strip() or "." for word in rarity] if is_short else []
     try:
         embedder = get_embedder()
-        centre, direction = _classifier(embedder)
-        leanings = (embedder.embed(list(rarity), query=True) - centre) @ direction
+        classifier = _classifier(embedder)
+        vectors = embedder.embed([*map(_IN_A_PHRASE.format, rarity), question, *without], query=True)
     except EmbedderUnavailable:
-        return rarity
-    return {word: rarity[word] + float(leaning) for word, leaning in zip(rarity, leanings, strict=True)}
+        return abbreviations | rarity
+    count = len(rarity)
+    likeness = (vectors[:count] - classifier.centre) @ classifier.direction
+    shifts = (1 - vectors[count + 1 :] @ vectors[count]) / classifier.spread / _USUAL_SHIFT
+    scores = _WEIGHT_OF_LIKENESS * likeness + _WEIGHT_OF_RARITY * np.array(list(rarity.values()))
+    scores += _WEIGHT_OF_SHIFT * np.log(shifts.clip(0.1, 3)) if is_short else 0
+    return abbreviations | dict(zip(rarity, scores.tolist(), strict=True))
 
 
-def _classifier(embedder: Embedder) -> tuple[Vectors, Vectors]:
+def _classifier(embedder: Embedder) -> _Classifier:
+    """Ridge regression, fitted once in each process."""
     if embedder.model_id not in _fitted:
-        vectors = embedder.embed([*THINGS, *MANNER], query=True)
+        vectors = embedder.embed([_IN_A_PHRASE.format(word) for word in (*THINGS, *MANNER)], query=True)
         labels = np.array([1.0] * len(THINGS) + [-1.0] * len(MANNER))
         centre = (vectors[labels > 0].mean(axis=0) + vectors[labels < 0].mean(axis=0)) / 2
         products = (vectors - centre) @ (vectors - centre).T
-        ridge = _RIDGE * products.diagonal().mean() * np.eye(len(labels))
-        _fitted[embedder.model_id] = centre, (vectors - centre).T @ np.linalg.solve(products + ridge, labels)
+        spread = max(float(products.diagonal().mean()), 1e-6)
+        weights = np.linalg.solve(products + _RIDGE * spread * np.eye(len(labels)), labels)
+        _fitted[embedder.model_id] = _Classifier(centre, (vectors - centre).T @ weights, spread)
     return _fitted[embedder.model_id]
