@@ -17,6 +17,7 @@ from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig, Channel, EndUser
 from forjbot_core.people import ensure_person, find_person
 from forjbot_core.text import storable
+from memory.history import reset_history
 from rag.retrieve import available_images, image_url
 
 _TURNS_SHOWN = 30
@@ -35,6 +36,8 @@ def playground(request: HttpRequest) -> HttpResponse:
             if "clear" in request.POST:
                 erase_person(tester)
             else:
+                if "afresh" in request.POST:  # asked again, so the earlier answer must not be in the prompt
+                    reset_history(tester)
                 chat_now(tester, draft, channel=Channel.CONSOLE)
         except (InputError, HttpError) as error:
             messages.error(request, str(error))
@@ -46,6 +49,7 @@ def playground(request: HttpRequest) -> HttpResponse:
         "bots": bots,
         "bot": bot,
         "draft": draft,
+        "asks_again": bool(draft) and ("turn" in request.GET or "afresh" in request.POST),
         "exchanges": _transcript(find_person(bot, tester_id)) if bot else [],
     }
     return render(request, "chat/playground.html", context)

@@ -9,10 +9,10 @@ from ninja.pagination import paginate
 from forjbot_core.auth import BotKey, BotRequest
 from forjbot_core.console import visible_bots
 from forjbot_core.models import BotConfig
-from forjbot_core.search import SearchQuery
 from rag import downloads, ingest
 from rag.models import Chunk, Document
 from rag.retrieve import available_images, figure_url, image_url, search_documents
+from rag.vocabulary import repaired_query
 
 router = Router(tags=["documents"])
 
@@ -48,10 +48,17 @@ class HitOut(Schema):
     relevant: bool
 
 
+class RepairOut(Schema):
+    typed: str
+    read_as: str
+    kind: str = Field(description="layout, script, spelling or synonym")
+
+
 class SearchOut(Schema):
     results: list[HitOut]
     confident: bool
     degraded: list[str]
+    repairs: list[RepairOut] = Field(description="The query's words that were read as other ones.")
 
 
 class DocumentOut(Schema):
@@ -86,14 +93,15 @@ def _chunk_fields(chunk: Chunk, bot: BotConfig) -> dict[str, Any]:
 def search(request: BotRequest, body: SearchIn) -> dict[str, Any]:
     """The best passages of the bot's enabled documents. `confident` is false when none really matches."""
     bot = request.auth
-    found = search_documents(bot, SearchQuery.build(body.query, bot.language), limit=body.limit)
+    query, repaired = repaired_query(bot, body.query)
+    found = search_documents(bot, query, limit=body.limit)
     results = [
         _chunk_fields(hit.row, bot)
         | {"document": hit.row.document.name, "document_id": hit.row.document_id}
         | {"score": hit.score, "word_rank": hit.word_rank, "vector_rank": hit.vector_rank, "relevant": hit.relevant}
         for hit in found.hits
     ]
-    return {"results": results, "confident": found.confident, "degraded": found.degraded}
+    return {"results": results, "confident": found.confident, "degraded": found.degraded, "repairs": repaired.repairs}
 
 
 @router.post("/documents", response={202: DocumentOut})

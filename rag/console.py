@@ -17,11 +17,12 @@ from forjbot_core.console import visible_bots, within_visible_bots
 from forjbot_core.errors import InputError
 from forjbot_core.jobs import worker_seen
 from forjbot_core.models import BotConfig
-from forjbot_core.search import SearchQuery, missing_vectors
+from forjbot_core.search import missing_vectors
 from rag import downloads, ingest
 from rag.models import Document, DocumentImage
 from rag.readers import limits, ocr
 from rag.retrieve import search_documents
+from rag.vocabulary import repaired_query
 
 PASSAGES_PER_PAGE = 50
 SEARCH_RESULTS = 15
@@ -150,5 +151,8 @@ def search(request: HttpRequest) -> HttpResponse:
     _require(request, "view", "change")
     context = toolbar_context(request)
     bot, text = context["bot"], request.GET.get("query", "").strip()
-    found = search_documents(bot, SearchQuery.build(text, bot.language), limit=SEARCH_RESULTS) if bot and text else None
+    found = None
+    if bot and text:
+        query, context["repaired"] = repaired_query(bot, text)
+        found = search_documents(bot, query, limit=SEARCH_RESULTS)
     return _page(request, "rag/search.html", _("Search documents"), query=text, found=found, **context)

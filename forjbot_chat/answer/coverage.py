@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from forjbot_core.language.bounds import bounds_in
 from forjbot_core.language.frequency import commonness, is_cyrillic
@@ -31,6 +32,10 @@ class Word:
     weight: float
     thing_score: float  # see `search.things`; infinite for a code or a long number, which nothing can paraphrase
 
+    @property
+    def is_thing(self) -> bool:
+        return self.thing_score > _THING
+
 
 def rarity(word: str) -> float:
     return _OF_A_NUMBER if word[0].isdigit() else min(max(_COMMONEST - commonness(word), _LIGHTEST), _HEAVIEST)
@@ -51,6 +56,7 @@ class Asked:
         limits = {term for bound in bounds_in(text) for term in words(bound.digits)}
         coded = {code.term for code in query.codes if code.founds_family and code.digits > 1}
         scores |= {word: float("inf") for word in content if word not in limits and _identifies(word, coded)}
+        self.first_word = typed[0] if typed else ""
         self.words = []
         for word in content:
             score = scores.get(word, -1.0)
@@ -64,7 +70,7 @@ class Asked:
 
     def lacking(self, terms: Collection[str]) -> list[Word]:
         """The things that are asked about, and are not among the terms."""
-        return [word for word in self.words if word.thing_score > _THING and word.term not in terms]
+        return [word for word in self.words if word.is_thing and word.term not in terms]
 
     def alike_in(self, text: str) -> set[str]:
         """The terms of the words that the text nearly has. Within one text, a looser likeness is safe than in all."""
@@ -79,7 +85,7 @@ def _identifies(word: str, codes: set[str]) -> bool:
 def _has_like(word: str, others: Iterable[str]) -> bool:
     """Another form of it (стрижете, стрижка), or its sound in the other script (хантер, Hunter)."""
     for other in others:
-        shared = len(commonprefix([word, other]))
+        shared = Prefix.similarity(word, other)
         if shared >= _SHARED_START and 2 * shared > max(len(word), len(other)) + 1:
             return True
         if is_cyrillic(word) != is_cyrillic(other) and abs(len(word) - len(other)) <= 2:

@@ -122,8 +122,8 @@ class _Page:
 
 
 def _label(document: str, page: int | None, image_ids: list[int]) -> str:
-    details = [" ".join(document.split()), page and f"page {page}", *(f"figure image_id={one}" for one in image_ids)]
-    return f"[{', '.join(filter(None, map(lambda part: part or '', details)))}]"
+    details = [" ".join(document.split()), f"page {page}" if page else "", *(f"figure image_id={one}" for one in image_ids)]
+    return f"[{', '.join(filter(None, details))}]"
 
 
 def _in_turns(every: list[Finding], most: int) -> list[Passage]:

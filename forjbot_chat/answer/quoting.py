@@ -1,12 +1,15 @@
 """With no model: choosing what to quote for a message that may ask several things."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from forjbot_chat.answer.candidates import Candidate, candidates_of
 from forjbot_chat.answer.findings import Finding, Findings
+from forjbot_chat.answer.passages import Passage
 from rag.rows.sets import RowSet
 
 _CLEAR_LEAD = 0.35
+_TIE = 0.07
+_MOST_TIED = 3
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,19 @@ def choose(findings: Findings) -> Choice:
     if quotes:
         unanswered = [part.query.text for part, answers in by_part if not answers and _is_left_out(part, quotes)]
         return Choice(list({quote.key: quote for quote in quotes}.values()), unanswered)
-    for candidate in whole[:2]:
-        if isinstance(candidate.piece, RowSet) and candidate.piece.terms and candidate.lacking:
-            return Choice(not_found=[word.typed for word in candidate.lacking], nearest=candidate.piece)
-    return Choice()
+    return _nearest(findings.whole, whole)
+
+
+def _nearest(finding: Finding, candidates: list[Candidate]) -> Choice:
+    """The rows that the rarest words match, the closest in meaning first, if they hold more than they lack."""
+    best = next((one for one in candidates if finding.sets and one.piece is finding.sets[0]), None)
+    if not (best and best.lacking and isinstance(candidates[0].piece, RowSet)):
+        return Choice()
+    found, places = finding.sets[0], {hit.row.pk: at for at, hit in enumerate(finding.near_rows)}
+    if len(found.terms & finding.query.terms.keys()) < len(best.lacking):
+        return Choice()
+    rows = sorted(found.rows, key=lambda row: places.get(row.id, len(places)))
+    return Choice(not_found=[word.typed for word in best.lacking], nearest=replace(found, rows=rows))
 
 
 def _answers(candidates: list[Candidate]) -> list[Candidate]:
@@ -39,7 +51,17 @@ def _answers(candidates: list[Candidate]) -> list[Candidate]:
     if compared := _compared(candidates):
         return compared
     best = next((one for one in candidates if one.answers), None)
-    return [best] if best and best.score > candidates[0].score - _CLEAR_LEAD else []
+    if not best or best.score < candidates[0].score - _CLEAR_LEAD:
+        return []
+    return [one for one in candidates if one is best or (one.answers and _ties(best, one))][:_MOST_TIED]
+
+
+def _ties(best: Candidate, other: Candidate) -> bool:
+    """Three pumps have a section each, and the question is what the pump costs."""
+    if not (isinstance(best.piece, Passage) and isinstance(other.piece, Passage)):
+        return False
+    are_alike = other.terms == best.terms == best.query.terms.keys() and other.piece.document == best.piece.document
+    return are_alike and best.score - other.score < _TIE and best.piece.carried < 1
 
 
 def _compared(candidates: list[Candidate]) -> list[Candidate]:

@@ -8,10 +8,11 @@ from django.db import transaction
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from forjbot_chat.answer.findings import find, holdings_for
+from forjbot_chat.answer.question import language_to_reply_in, read_question
+from forjbot_chat.answer.quoting import choose
 from forjbot_chat.gaps.models import Gap, Question
-from forjbot_core.search import SearchQuery
 from forjbot_core.synonyms import save_synonym
-from rag.retrieve import search_documents
 
 _RECENT_WORDINGS = 30
 _MOST_UNKNOWN = 8
@@ -56,5 +57,7 @@ def _document_that_answers(question: Question) -> str:
     bot = question.bot
     if not bot.rag_enabled:
         return ""
-    found = search_documents(bot, SearchQuery.build(question.in_context or question.text, bot.language), limit=1)
-    return found.hits[0].row.document.name if found.confident and found.hits else ""
+    holdings = holdings_for(bot)
+    asked = read_question(bot, holdings, question.in_context or question.text, [])
+    quotes = choose(find(bot, holdings, asked, language_to_reply_in(bot, asked.wording, []))).quotes
+    return quotes[0].document if quotes else ""

@@ -3,7 +3,8 @@
 import re
 
 from forjbot_core.search.courtesy import without_courtesy
-from forjbot_core.search.text import fold
+from forjbot_core.search.text import fold, words
+from forjbot_core.search.things import is_abbreviation, thing_scores
 
 _LONGEST_REQUEST = 200
 _HUMAN = (
@@ -14,12 +15,15 @@ _HUMAN = (
 )
 _REQUEST = (
     r"(?:позов|пригласи|соедини|переключи|свяжи|переведи)\w*(?: меня| мне)?(?: со?| на)?|дайте(?: мне)?|нужен|хочу"
+    r"|можно(?: мне)?|(?:can|could|may) i (?:have|get)"
     r"|(?:поговорить|пообщаться|связаться) с"
     r"|(?:talk|speak|chat) (?:to|with)|(?:connect|transfer|put) me (?:through )?(?:to|with)|get me|call|i (?:need|want)"
     r"|(?:falar|conversar) com|cham[ae]r?|(?:me )?(?:passa|passe|transfira|transfere) para|quero|preciso de"
 )
-# The request ends its sentence: "I need a manager's chair" is none.
-_ASKS = re.compile(rf"(?:\b(?:{_REQUEST}),? (?:(?:an?|the|o|uma?) )?|^\W*)(?:{_HUMAN})(?: now| agora)?\s*(?:[.,!?]|$)")
+_ASKS = re.compile(
+    rf"(?:\b(?P<request>{_REQUEST}),? (?:(?:an?|the|o|uma?) )?|^\W*)(?:{_HUMAN})(?![\w'’-])(?P<rest>[^.,!?]*)"
+)
+_MOST_WORDS_AFTER = 2
 _DECLINES = re.compile(r"\b(?:не|not|don.?t|no need|nao)\s+(?:\w+\s+){0,3}$")
 
 
@@ -27,4 +31,14 @@ def asks_for_an_operator(text: str) -> bool:
     if len(text) > _LONGEST_REQUEST:
         return False
     plain = without_courtesy(fold(text).lower()).strip()
-    return any(not _DECLINES.search(plain[: request.start()]) for request in _ASKS.finditer(plain))
+    requests = (request for request in _ASKS.finditer(plain) if not _DECLINES.search(plain[: request.start()]))
+    return any(_ends_there(request, plain) for request in requests)
+
+
+def _ends_there(request: re.Match[str], plain: str) -> bool:
+    """It may go on with a manner ("срочно", "pfv"), but with no thing: "I need a manager chair" is no request."""
+    rest = words(request["rest"])
+    if not rest or len(rest) > _MOST_WORDS_AFTER:
+        return not rest
+    is_asked = bool(request["request"]) or all(map(is_abbreviation, rest))
+    return is_asked and all(score < 0 for score in thing_scores(rest, plain).values())

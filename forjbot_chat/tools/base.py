@@ -16,7 +16,7 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
-    """`call` writes nothing: it checks its arguments, and adds to the outcome or reads. The model is told its result."""
+    """`call` writes nothing: it adds to the outcome, or reads. What it returns is told to the model."""
 
     name: str
     description: str

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from forjbot_core.language.frequency import commonness, is_cyrillic
 from forjbot_core.language.keyboard import as_cyrillic, as_latin
 from forjbot_core.language.sounds import russian_word_spelt
 from forjbot_core.search.codes import AS_LATIN
-from forjbot_core.search.courtesy import FILLERS
+from forjbot_core.search.courtesy import EVERYDAY_WORDS, FILLERS
 from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.text import PIECE, fold, words
 from forjbot_core.search.vocabulary import LETTERS, Vocabulary
@@ -132,7 +135,10 @@ class _Mender:
             for word in dict.fromkeys(_WORD.findall(self.text))
             if len(word) > 2 and self.is_unknown(word) and _term(word) not in self._settled
         ]
-        meant = {word: self.vocabulary.nearest(_plain(word), _term(word)) for word in unknown[:_MOST_WORDS_LOOKED_UP]}
+        meant = {
+            word: self.vocabulary.nearest(_plain(word), _term(word)) or _asking_word_like(_plain(word))
+            for word in unknown[:_MOST_WORDS_LOOKED_UP]
+        }
         self._replace(_WORD, {a: b for a, b in meant.items() if is_cyrillic(a) == is_cyrillic(b)}, "spelling")
         self._replace(_WORD, meant, "script")
 
@@ -166,6 +172,14 @@ class _Mender:
             return meant
 
         self.text = pattern.sub(read, self.text)
+
+
+def _asking_word_like(word: str) -> str:
+    """No document need hold "сколько", yet a slip in it must not pass for a thing that is not sold."""
+    if len(word) <= _SURE_LENGTH or commonness(word):
+        return ""
+    found = process.extractOne(word, [*sorted(FILLERS), *EVERYDAY_WORDS], scorer=OSA.distance, score_cutoff=1)
+    return found[0] if found else ""
 
 
 def _is_one_word(token: str) -> bool:

@@ -39,8 +39,8 @@ def thing_scores(words: Collection[str], question: str) -> dict[str, float]:
 
     With no embedder, rarity alone decides.
     """
-    rarity = {word: _USUAL_FREQUENCY - max(commonness(word), _RAREST) for word in words if _VOWEL.search(word)}
-    abbreviations = dict.fromkeys(words, -1.0)  # pfv, vcs, спс
+    rarity = {word: _USUAL_FREQUENCY - max(commonness(word), _RAREST) for word in words if not is_abbreviation(word)}
+    abbreviations = dict.fromkeys(words, -1.0)
     if not rarity:
         return abbreviations
     is_short = len(question.split()) <= _LONGEST_QUESTION
@@ -57,6 +57,11 @@ def thing_scores(words: Collection[str], question: str) -> dict[str, float]:
     scores = _WEIGHT_OF_LIKENESS * likeness + _WEIGHT_OF_RARITY * np.array(list(rarity.values()))
     scores += _WEIGHT_OF_SHIFT * np.log(shifts.clip(0.1, 3)) if is_short else 0
     return abbreviations | dict(zip(rarity, scores.tolist(), strict=True))
+
+
+def is_abbreviation(word: str) -> bool:
+    """As chats make them, by dropping the vowels: pfv, vcs, спс."""
+    return word.isalpha() and not _VOWEL.search(word)
 
 
 def _classifier(embedder: Embedder) -> _Classifier:

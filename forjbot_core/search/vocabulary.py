@@ -76,7 +76,8 @@ class Vocabulary:
         allowed = [
             (cost, OSA.distance(word, meant.written.lower()), -commonness(meant.written), meant.written)
             for cost, meant in found
-            if cost <= _allowance(word, frequency, meant) + (_OTHER_ENDING if cost % 0.5 and cost < 1 else 0)
+            if len(meant.written) > 2
+            and cost <= _allowance(word, frequency, meant) + (_OTHER_ENDING if cost % 0.5 and cost < 1 else 0)
         ]
         return min(allowed)[-1] if allowed else ""
 

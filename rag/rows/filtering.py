@@ -31,7 +31,7 @@ def select_rows(
     table: Table, ids: Sequence[int] | None, where: Sequence[Condition], sort_by: str, *, descending: bool, limit: int
 ) -> Selection:
     """Of `ids`, or of the whole table. An InputError says which column the table lacks, and which it has."""
-    rows = TableRow.objects.filter(table=table) if ids is None else TableRow.objects.filter(table=table, pk__in=ids)
+    rows: QuerySet[TableRow] = table.rows.all() if ids is None else table.rows.filter(pk__in=ids)
     for condition in where:
         rows = _filtered(rows, table, condition)
     if (at := _column(table, sort_by) if sort_by else table.price_column) is None:

@@ -57,7 +57,9 @@ def as_line(table: Table, row: Row) -> str:
     """The thing's name, then its other cells under their labels."""
     names = table.labels if len(table.labels) <= len(row.cells) else []
     worded = [at for at, cell in enumerate(row.cells) if cell and row.numbers[at] is None]
-    lead = max(worded[:3], key=lambda at: sum(map(str.isalpha, row.cells[at])), default=None)
+    opens_with_a_code = not worded or worded[0] > 0 or (" " not in row.cells[0] and not row.cells[0].isalpha())
+    leading = worded[: 3 if opens_with_a_code else 1]  # after a code may come a category, and then the name
+    lead = max(leading, key=lambda at: sum(map(str.isalpha, row.cells[at])), default=None)
     if lead is None or not any(names):
         return ": ".join(filter(None, [row.category, labelled(row.cells, names)]))
     name = row.cells[lead]

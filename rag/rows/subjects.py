@@ -5,10 +5,12 @@ from functools import reduce
 
 import numpy as np
 
+from forjbot_core.language.frequency import commonness
 from forjbot_core.search import SearchQuery
 from forjbot_core.search.bm25 import NO_IDS, Ids, WordMatches, idf
 from forjbot_core.search.confidence import everyday_terms, named_codes
-from forjbot_core.search.text import fold
+from forjbot_core.search.lexemes import lexemes_of
+from forjbot_core.search.text import fold, words
 
 CARRIED_SHARE = 0.35
 
@@ -18,6 +20,7 @@ _WEAKEST_SHARE = 0.4
 _SHORTEST_WORD = 3
 _SHORTEST_MODEL_NUMBER = 4
 _LONGEST_SIZE = 4
+_SAYS_NOTHING = 6.0  # the Zipf frequency of "one" and "até", which no stop list has
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,11 @@ def lacks_the_code(query: SearchQuery, matches: WordMatches) -> bool:
 
 
 def _naming_terms(query: SearchQuery, matches: WordMatches) -> list[str]:
-    words = [term for term in query.terms if _can_name(term) and term not in everyday_terms()]
+    typed = lexemes_of(words(fold(query.subject)))
+    empty = everyday_terms() | {term for word, term in typed.items() if commonness(word) >= _SAYS_NOTHING}
+    named = [term for term in query.terms if _can_name(term) and term not in empty]
     codes = [code.term for code in query.codes if code.prefix]
-    return [term for term in dict.fromkeys([*words, *codes]) if len(matches.rows_with(term))][:_MOST_TERMS]
+    return [term for term in dict.fromkeys([*named, *codes]) if len(matches.rows_with(term))][:_MOST_TERMS]
 
 
 def _can_name(term: str) -> bool:
