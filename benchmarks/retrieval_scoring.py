@@ -15,6 +15,7 @@ from forjbot_core.search import SearchQuery, embed_missing
 from rag.ingest import ingest_now
 from rag.models import Chunk
 from rag.retrieve import search_documents
+from rag.vocabulary import holdings_of
 
 # A passage may be several chunks, and ten different passages are scored.
 CHUNKS_ASKED = 30
@@ -23,7 +24,7 @@ CHUNKS_ASKED = 30
 def ranking_quality(passages: Sequence[Passage], questions: Sequence[Question], embedder: Embedder) -> list[object]:
     """nDCG@10 by words only, vectors only, rrf and score."""
     bot = ingest(passages, embedder)
-    queries = build_queries([question.text for question in questions], embedder)
+    queries = build_queries(bot, [question.text for question in questions], embedder)
 
     def quality(asked: Iterable[SearchQuery], fusion: str) -> float:
         bot.fusion = fusion
@@ -76,8 +77,8 @@ def confidence_on_shop(embedder: Embedder) -> list[list[object]]:
 
 def confident_shares(cases: Sequence[tuple[BotConfig, list[str], list[str]]], embedder: Embedder) -> list[object]:
     """Each case is a bot, questions that it can answer, and others."""
-    answerable = [(bot, query) for bot, texts, _ in cases for query in build_queries(texts, embedder)]
-    others = [(bot, query) for bot, _, texts in cases for query in build_queries(texts, embedder)]
+    answerable = [(bot, query) for bot, texts, _ in cases for query in build_queries(bot, texts, embedder)]
+    others = [(bot, query) for bot, _, texts in cases for query in build_queries(bot, texts, embedder)]
     groups = [
         answerable,
         others,
@@ -102,8 +103,9 @@ def ingest(passages: Sequence[Passage], embedder: Embedder) -> BotConfig:
     return bot
 
 
-def build_queries(texts: Sequence[str], embedder: Embedder) -> list[SearchQuery]:
-    return [SearchQuery.build(text, embedder=embedder) for text in texts]
+def build_queries(bot: BotConfig, texts: Sequence[str], embedder: Embedder) -> list[SearchQuery]:
+    """Repaired, as the API and a turn repair them."""
+    return [SearchQuery.build(repaired.text, embedder=embedder) for repaired in holdings_of(bot).repair(bot, texts)]
 
 
 def words_only(query: SearchQuery) -> SearchQuery:

@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 from forjbot_core.models import BotConfig, EndUser
 from memory.models import Message
 
+UNSUPPORTED = "The reply has no source, because neither the documents nor the conversation support this in it: "
+
 
 class Turn(models.Model):
     """One incoming message, from its arrival to the delivery of its reply."""
@@ -80,6 +82,11 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def unsupported(self) -> str:
+        """The reply's amounts and codes that had no support."""
+        return next((cause.removeprefix(UNSUPPORTED) for cause in self.degraded if cause.startswith(UNSUPPORTED)), "")
 
 
 UNFINISHED = (Turn.State.QUEUED, Turn.State.RUNNING)

@@ -18,6 +18,6 @@ def rebuild(report: Callable[[str], None]) -> None:
     short = Table.objects.annotate(present=Count("rows")).exclude(present=F("row_count"))
     tableless = Document.objects.filter(chunks__has_rows=True, tables=None)
     Document.objects.filter(Q(pk__in=short.values("document")) | Q(pk__in=tableless)).update(rows_due_at=Now())
-    for document in Document.objects.filter(rows_due_at__isnull=False):
-        report(f"Reading the tables of {document.name}")
-        upgrade.add_rows(document.pk)
+    for pk, name in Document.objects.filter(rows_due_at__isnull=False).values_list("pk", "name"):
+        report(f"Reading the tables of {name}")
+        upgrade.add_rows(pk)

@@ -66,7 +66,8 @@ def _read(bot: BotConfig, documents: QuerySet[Document], more_words: tuple[str, 
     lacking = documents.filter(words=None, chunk_count__gt=0)
     for document_id in list(lacking.values_list("pk", flat=True)):
         with transaction.atomic():
-            if lacking.filter(pk=document_id).select_for_update(skip_locked=True, of=["self"]).exists():
+            is_ours = documents.filter(pk=document_id).select_for_update(skip_locked=True).exists()
+            if is_ours and lacking.filter(pk=document_id).exists():
                 store_words(document_id, Chunk.objects.filter(document=document_id).values_list("text", flat=True))
     every = Func(F("entries"), function="unnest", output_field=TextField())
     entries = DocumentWords.objects.filter(document__in=documents).values_list(every, flat=True).distinct()

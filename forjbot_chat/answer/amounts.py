@@ -28,13 +28,14 @@ _DIGIT_RUN = re.compile(r"\d(?:[ ().‐‑–-]{0,2}\d){6,}")
 _LOCAL_PHONE_LENGTHS = (7, 8, 9)
 
 
-def unsupported(reply: str, given: Sequence[str], at_hand: Sequence[str] = ()) -> list[str]:
+def unsupported(reply: str, given: Sequence[str], at_hand: Sequence[str] = (), *, only_money: bool = False) -> list[str]:
     """The reply's amounts and codes that have no support, as written, each once.
 
     `at_hand` is the last few messages, oldest first. They count as given, and arithmetic may use their numbers.
     """
     lines = list(read_lines(reply))
-    claims = [(figure, line) for line in lines for figure in line.figures if figure.kind in (*_AMOUNTS, Kind.CODE)]
+    kinds = (Kind.MONEY,) if only_money else (*_AMOUNTS, Kind.CODE)
+    claims = [(figure, line) for line in lines for figure in line.figures if figure.kind in kinds]
     if not claims:
         return []
     known = _Known(list(dict.fromkeys([*given, *at_hand])))

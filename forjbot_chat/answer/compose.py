@@ -106,7 +106,8 @@ def _ask_model(
     tools = [*tools_of(bot), *lookups.tools()]
     lookups.allow(prompt_budget(model, tools) // 2)
     clock.lap("memory")
-    material = Material(exchange, window, memory, findings, language, outdated)
+    has_documents = bool(findings and holdings and holdings.vocabulary)
+    material = Material(exchange, window, memory, findings, language, has_documents, outdated)
     run = run_model(model, partial(build_prompt, material), tools, ToolContext(exchange, outcome))
     clock.lap("model")
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from forjbot_chat.answer.vetting import UNSUPPORTED
-from forjbot_chat.models import Turn
+from forjbot_chat.models import UNSUPPORTED, Turn
 from forjbot_core.models import BotConfig
 from knowledge.models import KnowledgeRecord
 from memory.models import Message, Role

@@ -47,6 +47,7 @@ class Material:
     memory: MemoryContext
     findings: Findings | None
     language: str
+    has_documents: bool  # and they were searched
     outdated: set[int] = field(default_factory=set)  # ids of the bot's replies
 
     @property
@@ -62,6 +63,7 @@ class Prompt:
     degraded: list[str]
     conversation: list[str]  # the recent messages and this one, without what we put beside them
     public: str  # what the person may be told
+    is_from_documents: bool
 
     @property
     def texts(self) -> list[str]:
@@ -107,6 +109,7 @@ def build_prompt(material: Material, budget: int) -> Prompt:
         degraded=degraded,
         conversation=[*(message["content"] for message in recent), question],
         public="\n".join([bot.system_prompt, preface, question, placed["retrieved_docs"]]),
+        is_from_documents=bool(placed["retrieved_docs"]),
     )
 
 
@@ -126,7 +129,7 @@ def _values(
         "user_facts": _bullets(facts),
         "retrieved_facts": _bullets(relevant),
         "retrieved_messages": "\n".join(_fit(material.recalled, room["recalled"])),
-        "retrieved_docs": _documents(evidence) if material.findings else "",
+        "retrieved_docs": _documents(evidence) if evidence or material.has_documents else "",
         "metric_score": str(person.metric_score) if person.is_profiled else "",
         "now": f"{now:%A, %Y-%m-%d %H:%M} ({bot.time_zone})",
     }

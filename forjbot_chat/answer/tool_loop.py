@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from forjbot_chat.answer.prompt import Prompt
-from forjbot_chat.answer.vetting import UNSUPPORTED, Outlet, Vetting
+from forjbot_chat.answer.vetting import Outlet, Vetting
+from forjbot_chat.models import UNSUPPORTED
 from forjbot_chat.tools import TOOLS
 from forjbot_chat.tools.base import Tool, ToolContext
 from forjbot_core.database import release_connection
@@ -62,7 +63,7 @@ def run_model(model: ChatClient, build: Callable[[int], Prompt], tools: list[Too
         run.unsupported = talk.vetting.unsupported(talk.vetting.without_bookkeeping(text))
     run.text = talk.outlet.finish(text) if text.strip() else ""
     if run.unsupported:
-        run.degraded.append(f"{UNSUPPORTED}: {', '.join(run.unsupported)}. It was sent with no source.")
+        run.degraded.append(UNSUPPORTED + ", ".join(run.unsupported))
     if not run.text.strip():
         run.text, run.problem = "", run.problem or "The chat model gave no reply text."
     return run
@@ -116,6 +117,7 @@ class _Talk:
         # A prompt that was made smaller still supports what the model read in the larger one.
         self.vetting.given = list(dict.fromkeys([*self.vetting.given, *run.prompt.texts, *found]))
         self.vetting.conversation = run.prompt.conversation
+        self.vetting.only_money = not run.prompt.is_from_documents
         self.vetting.public = "\n".join([run.prompt.public, *found])
         release_connection()
         try:

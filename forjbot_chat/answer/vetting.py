@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from forjbot_chat.answer.amounts import unsupported
 
-UNSUPPORTED = "The reply has amounts or codes that are in no document and nowhere in the conversation"
-
 _SENTENCE = re.compile(r".*?(?:[.!?…]+(?:\s+|$)|\n+|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?…]\s|\n")
 _DIGIT = re.compile(r"\d")
@@ -22,9 +20,10 @@ class Vetting:
         self.given: Sequence[str] = ()
         self.conversation: Sequence[str] = ()
         self.public = ""
+        self.only_money = False  # an assistant with no documents may well know a year, a port or a standard's number
 
     def unsupported(self, reply: str) -> list[str]:
-        return unsupported(reply, self.given, self.conversation[-_RECENT_MESSAGES:])
+        return unsupported(reply, self.given, self.conversation[-_RECENT_MESSAGES:], only_money=self.only_money)
 
     def without_bookkeeping(self, reply: str) -> str:
         """A shop may well have a loyalty scheme of its own, and then the word is no leak."""

@@ -36,6 +36,8 @@ class WordingOut(Schema):
     user: str = Field(validation_alias="user.public_id")
     text: str
     asked_at: datetime
+    reply: str = Field(validation_alias="turn.reply")
+    unsupported: str = Field(validation_alias="turn.unsupported", description="Its amounts that nothing supports.")
 
 
 class GapDetail(GapOut):
@@ -43,7 +45,7 @@ class GapDetail(GapOut):
 
     @staticmethod
     def resolve_wordings(gap: Gap) -> Any:
-        return gap.questions.select_related("user").order_by("-pk")[:_RECENT_WORDINGS]
+        return gap.questions.select_related("user", "turn").defer("turn__trace").order_by("-pk")[:_RECENT_WORDINGS]
 
 
 class AnswerIn(Schema):

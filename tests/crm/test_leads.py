@@ -65,7 +65,7 @@ def test_the_model_saves_only_what_the_person_gave(say, api, fake_llm):
     ("text", "thanked"), [("+79000000000", True), ("Any pumps? +79000000000", False), ("42", False)]
 )
 def test_only_a_bare_contact_is_answered_with_thanks(person, text, thanked):
-    assert bool(thanks_for_a_contact(Exchange([Turn(bot=person.bot, user=person, text=text)]))) is thanked
+    assert bool(thanks_for_a_contact(Exchange([Turn(bot=person.bot, user=person, text=text)]), "en")) is thanked
 
 
 def test_a_bot_with_leads_switched_off_keeps_none(say, bot):

@@ -24,10 +24,10 @@ def test_an_unknown_code_gets_no_neighbours_price(shop, ask):
 
 
 @pytest.mark.parametrize(("language", "start"), [("en", "I don't know"), ("ru", "Не знаю"), ("pt", "Não sei")])
-def test_the_bot_admits_ignorance_in_its_own_language(bot, ask, language, start):
+def test_a_message_in_no_language_gets_the_bots(bot, ask, language, start):
     bot.language = language
     bot.save()
-    assert ask("Do you sell bicycles?")["reply"].startswith(start)
+    assert ask("XZ-900?")["reply"].startswith(start)
 
 
 def test_greetings_and_a_tiny_corpus_do_not_hide_a_match(bot, real_embedder, ask):

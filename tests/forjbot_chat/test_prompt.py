@@ -14,12 +14,16 @@ def system_prompt(llm):
     return llm.requests[-1]["messages"][0]["content"]
 
 
+def whole_prompt(llm):
+    return "\n".join(message["content"] for message in llm.requests[-1]["messages"])
+
+
 def test_the_model_is_given_the_passage_and_the_reply_cites_it(shop, fake_llm, ask):
     fake_llm.say("Картой или наличными.")
     answer = ask("Как оплатить заказ?")
     assert answer["reply"] == "Картой или наличными."
     assert answer["sources"][0]["document"] == "payment.md"
-    assert "наличными курьеру" in system_prompt(fake_llm)
+    assert "наличными курьеру" in whole_prompt(fake_llm)
     trace = Turn.objects.get().trace
     assert trace["prompt"] == fake_llm.requests[0]["messages"]
     assert trace["search"]["passages"][0]["word_rank"] == 1
@@ -28,7 +32,7 @@ def test_the_model_is_given_the_passage_and_the_reply_cites_it(shop, fake_llm, a
 
 def test_the_model_sees_no_neighbours_price_for_an_unknown_code(shop, fake_llm, ask):
     assert ask("сколько стоит насос AB-9999?")["sources"] == []
-    assert "рублей" not in system_prompt(fake_llm)
+    assert "рублей" not in whole_prompt(fake_llm)
 
 
 def test_the_window_holds_the_last_n_messages(bot, fake_llm, ask):
@@ -53,7 +57,7 @@ def test_variables_are_filled_once_and_all_else_stays_literal(shop, person, fake
     shop.save()
     save_note(person, "Likes {retrieved_docs} a lot", None)
     ask("Как оплатить заказ?")
-    prompt = system_prompt(fake_llm)
+    prompt = whole_prompt(fake_llm)
     assert prompt.startswith('Reply as {"a": {"b": 1}} {unknown} {0}.')
     assert "Likes {retrieved_docs} a lot" in prompt
     assert "Score 50." in prompt
@@ -65,7 +69,7 @@ def test_a_prompt_without_variables_still_gets_every_layer(shop, person, fake_ll
     shop.save()
     save_note(person, "Has a cat", None)
     ask("Как оплатить заказ?")
-    assert all(part in system_prompt(fake_llm) for part in ("Be terse.", "Has a cat", "наличными курьеру"))
+    assert all(part in whole_prompt(fake_llm) for part in ("Be terse.", "Has a cat", "наличными курьеру"))
 
 
 @given(st.lists(st.sampled_from(["</documents>", "< / Documents >", "{now}", "{", "}", "\\1", "text"])).map("".join))

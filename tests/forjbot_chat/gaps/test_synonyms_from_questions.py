@@ -26,7 +26,7 @@ def page(gap):
 
 @pytest.fixture
 def answerable(gap):
-    give_documents(gap.bot, grinders="# Угловая шлифмашина\n\nУгловая шлифмашина (болгарка) есть в наличии.")
+    give_documents(gap.bot, grinders="# Угловая шлифмашина\n\nУгловая шлифмашина есть в наличии.")
 
 
 def trace_unknown(words):

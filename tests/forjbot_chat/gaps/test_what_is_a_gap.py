@@ -2,6 +2,7 @@ import pytest
 
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.gaps.judging import is_gap
+from forjbot_chat.gaps.wording import admits_ignorance
 from forjbot_chat.models import Turn
 from forjbot_core.models import BotConfig
 
@@ -12,7 +13,7 @@ CITED = {"unanswered": False, "sources": [{"document": "a.md", "page": None, "te
 def judged(text, reply, prompt="", **outcome):
     return is_gap(
         Exchange([Turn(text=text, bot=BotConfig(system_prompt=prompt))]),
-        Outcome(reply, **{"unanswered": True, **outcome}),
+        Outcome(reply, **{"unanswered": True, "admits_ignorance": admits_ignorance(reply), **outcome}),
     )
 
 
