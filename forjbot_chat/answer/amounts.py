@@ -28,7 +28,9 @@ _DIGIT_RUN = re.compile(r"\d(?:[ ().‐‑–-]{0,2}\d){6,}")
 _LOCAL_PHONE_LENGTHS = (7, 8, 9)
 
 
-def unsupported(reply: str, given: Sequence[str], at_hand: Sequence[str] = (), *, only_money: bool = False) -> list[str]:
+def unsupported(
+    reply: str, given: Sequence[str], at_hand: Sequence[str] = (), *, only_money: bool = False
+) -> list[str]:
     """The reply's amounts and codes that have no support, as written, each once.
 
     `at_hand` is the last few messages, oldest first. They count as given, and arithmetic may use their numbers.

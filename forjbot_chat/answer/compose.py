@@ -52,7 +52,10 @@ def compose_answer(exchange: Exchange) -> Outcome:
     if history is None:
         history = recent_messages(exchange.person, max(bot.short_term_context_n, _MESSAGES_A_FOLLOW_UP_LOOKS_BACK))
     holdings = holdings_for(bot) if bot.rag_enabled else None
-    question = read_question(bot, holdings, exchange.text, history, exchange.references) if holdings else None
+    question = None
+    if holdings:
+        is_first = exchange.person.start_payload_until is None
+        question = read_question(bot, holdings, exchange.text, history, exchange.references, has_just_started=is_first)
     talk = question.small_talk if question else small_talk(exchange.text)
     language = language_to_reply_in(bot, question.wording if question else exchange.text, history)
     findings = find(bot, holdings, question, language) if holdings and question and question.needs_a_search else None

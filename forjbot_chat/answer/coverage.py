@@ -11,6 +11,7 @@ from forjbot_core.language.frequency import commonness, is_cyrillic
 from forjbot_core.language.sounds import sound_distance, sound_keys
 from forjbot_core.search import SearchQuery
 from forjbot_core.search.confidence import everyday_terms
+from forjbot_core.search.implied import implied_words
 from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.text import fold, words
 from forjbot_core.search.things import thing_scores
@@ -50,7 +51,7 @@ class Asked:
         terms = lexemes_of(typed)
         units = {after for before, after in pairwise(typed) if before[0].isdigit() and len(after) < 8}
         content = [word for word in dict.fromkeys(typed) if terms[word] in query.terms][:_MOST_WORDS]
-        plain = {word for word in content if terms[word] in everyday_terms() | query.implied_terms}
+        plain = {word for word in content if terms[word] in everyday_terms() or implied_words(word)}
         worded = [word for word in content if word.isalpha() and len(word) >= _SHORTEST_THING]
         scores = thing_scores([word for word in worded if word not in plain | units], text)
         limits = {term for bound in bounds_in(text) for term in words(bound.digits)}

@@ -7,7 +7,6 @@ from typing import Any
 
 from forjbot_chat.answer.findings import Finding, Findings, in_order
 from forjbot_chat.answer.passages import Passage
-from forjbot_chat.answer.wording import search_terms
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.search import SearchQuery
 from forjbot_core.search.codes import find_codes
@@ -41,9 +40,7 @@ class Shown:
 
     @property
     def image_ids(self) -> list[int]:
-        ids = (
-            [self.passage.image_id] if self.passage else [row.image_id for row in self.rows[:1] if len(self.rows) == 1]
-        )
+        ids = [self.passage.image_id] if self.passage else [row.image_id for row in self.rows]
         return [image_id for image_id in ids if image_id]
 
     def trace(self) -> dict[str, Any]:
@@ -72,7 +69,7 @@ def gather(findings: Findings, tokens: int) -> list[Shown]:
     for passage in passages[leading : most // 2]:
         page.add_passage(passage, page.room)
     for found in _around(findings):
-        page.add_rows(found, page.room // 2, matches=False)
+        page.add_rows(found, min(page.room // 2, tokens // 4), matches=False)
     for passage in passages[max(leading, most // 2) :]:
         page.add_passage(passage, page.room)
     rows_lead = bool(exact) and _covers_more(findings.whole, exact[0], passages[:1])
@@ -82,9 +79,8 @@ def gather(findings: Findings, tokens: int) -> list[Shown]:
 def labelled_rows(table: Table, rows: Sequence[Row], note: str, *, matches: bool = True) -> Shown:
     pages = {row.page for row in rows}
     name = " › ".join(filter(None, [table.document.name, table.title]))
-    shown = Shown("", matches, table=table, rows=list(rows))
-    label = _label(name, pages.pop() if len(pages) == 1 else None, shown.image_ids)
-    return replace(shown, text=f"{label}\n{note}\n{as_table(table, rows)}")
+    label = _label(name, pages.pop() if len(pages) == 1 else None)
+    return Shown(f"{label}\n{note}\n{as_table(table, rows)}", matches, table=table, rows=list(rows))
 
 
 class _Page:
@@ -96,7 +92,7 @@ class _Page:
     def add_passage(self, passage: Passage, tokens: int) -> None:
         shown = Shown("", passage.hit.relevant or passage.carried == 1, passage)
         text, tokens = (
-            f"{_label(passage.document, passage.page, shown.image_ids)}\n{passage.text}",
+            f"{_label(passage.document, passage.page, passage.image_id)}\n{passage.text}",
             min(tokens, self.room),
         )
         if estimate_tokens(text) <= tokens:
@@ -121,20 +117,25 @@ class _Page:
         self.room -= estimate_tokens(shown.text) + 2
 
 
-def _label(document: str, page: int | None, image_ids: list[int]) -> str:
-    details = [" ".join(document.split()), f"page {page}" if page else "", *(f"figure image_id={one}" for one in image_ids)]
+def _label(document: str, page: int | None, image_id: int | None = None) -> str:
+    details = [
+        " ".join(document.split()),
+        f"page {page}" if page else "",
+        f"figure image_id={image_id}" if image_id else "",
+    ]
     return f"[{', '.join(filter(None, details))}]"
 
 
 def _in_turns(every: list[Finding], most: int) -> list[Passage]:
-    """Those that only rank fill no more than a part of the places, unless some real match vouches for the search."""
+    """Those that only rank fill a part of the places, and just one where rows account for the whole message."""
     ranked = zip_longest(*(_usable(finding) for finding in every))
     chosen: dict[object, Passage] = {}
     for passage in (one for turn in ranked for one in turn if one):
         if passage.key not in chosen or (passage.hit.relevant and not chosen[passage.key].hit.relevant):
             chosen[passage.key] = passage
     passages = list(chosen.values())[:most]
-    weak = max(int(most * _WEAK_SHARE), _FEWEST_PASSAGES)
+    is_settled = any(found.terms for found in every[0].sets) and not every[0].left_over
+    weak = 1 if is_settled else max(int(most * _WEAK_SHARE), _FEWEST_PASSAGES)
     return [one for at, one in enumerate(passages) if at < weak or one.hit.relevant or one.carried]
 
 
@@ -157,8 +158,7 @@ def _around(findings: Findings) -> Iterator[RowSet]:
     """Rows that may matter though they do not match: other sizes, the whole kind, and the nearest in meaning."""
     finder, language = findings.rows, findings.language
     for finding in (findings.whole, *findings.parts):
-        matched = {term for found in finding.sets[:1] for term in found.terms | search_terms(found.table.header)}
-        says_more = bool(finding.query.terms.keys() - matched - everyday_terms())
+        says_more = bool(finding.left_over)
         for subject in finding.subjects[:1]:
             yield from in_order(finder.every_row(subject), language)[:1]
             if says_more and not any(passage.hit.relevant for passage in finding.passages[:1]):

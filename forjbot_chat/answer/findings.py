@@ -11,6 +11,9 @@ from forjbot_chat.answer.wording import search_terms
 from forjbot_core.language.detection import languages_differ
 from forjbot_core.models import BotConfig
 from forjbot_core.search import Hit, SearchQuery
+from forjbot_core.search.confidence import everyday_terms
+from forjbot_core.search.implied import implied_words
+from forjbot_core.search.text import fold, words
 from knowledge.linked import linked_words
 from rag.models import TableRow
 from rag.rows.sets import RowFinder, RowSet
@@ -42,6 +45,13 @@ class Finding:
         shared = set.intersection(*({*row.cells, row.category} for row in rows)) if rows else set()
         return [terms for cell in shared if not any(map(str.isdigit, cell)) and (terms := search_terms(cell))]
 
+    @cached_property
+    def left_over(self) -> set[str]:
+        """The terms that say something, and that the best rows do not account for."""
+        matched = {term for found in self.sets[:1] for term in found.terms | search_terms(found.table.header)}
+        about_price = search_terms(" ".join(filter(implied_words, words(fold(self.query.subject)))))
+        return self.query.terms.keys() - matched - about_price - everyday_terms()
+
     def is_about_its_row(self, passage: Passage) -> bool:
         return any(terms <= passage.terms for terms in self.names)
 
@@ -58,7 +68,7 @@ class Findings:
     def trace(self) -> dict[str, Any]:
         question = self.question
         leans = any(subject.own_terms != subject.holders.keys() for subject in self.whole.subjects[:1])
-        leans = leans or len(question.query.terms) <= 1
+        leans = (leans or len(question.query.terms) <= 1) and not question.repaired.unknown
         return {
             "query": question.query.text,
             "in_context": f"{question.earlier[-1].subject} {question.query.text}" if leans and question.earlier else "",
@@ -108,7 +118,7 @@ def in_order(sets: list[RowSet], language: str) -> list[RowSet]:
 
 def _carried(question: Question) -> Carried:
     if question.pointed_at:
-        return [(question.pointed_at, _POINTED_AT_SHARE)]
+        return [(question.pointed_at, _POINTED_AT_SHARE), *((query, CARRIED_SHARE) for query in question.earlier[-1:])]
     return [(query, CARRIED_SHARE) for query in (*question.earlier[-1:], question.told) if query]
 
 

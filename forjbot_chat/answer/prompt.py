@@ -18,18 +18,33 @@ from forjbot_chat.answer.template import (
 )
 from forjbot_chat.exchange import Exchange
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
-from forjbot_core.language.detection import NAMES, is_surely_in
+from forjbot_core.language.detection import is_surely_in
+from forjbot_core.text import Phrase
 from memory.context import MemoryContext
 from memory.models import Message
 
 _TOKENS_PER_MESSAGE = 6  # the chat format's own markers
 _TOKENS_OF_TAGS_AND_NOTES = 220
 _SMALLEST_USEFUL_PIECE = 40
+_MOST_READINGS = 8
 # The most that each layer takes of the room left. Recent messages get the rest, with all that the layers leave.
 _SHARES = {"docs": 0.55, "facts": 0.08, "summary": 0.08, "style": 0.03, "recalled": 0.1, "references": 0.08}
 
 _NOTHING_FOUND = "No document matches this message."
 _WEAK_MATCHES = "No document clearly matches. Use the passages below only if they really answer the question."
+_REPLY_IN = {
+    "en": "Reply in English.",
+    "ru": "Отвечай по-русски.",
+    "pt": "Responda em português.",
+    "es": "Responde en español.",
+    "uk": "Відповідай українською.",
+}
+_ALREADY_SEARCHED = Phrase(
+    en="The search is done: if the answer is above, give it at once, briefly.",
+    ru="Поиск уже выполнен: если ответ есть выше, дай его сразу и коротко.",
+    pt="A busca já foi feita: se a resposta está acima, dê-a logo, em poucas palavras.",
+)
+_THE_MESSAGE = Phrase(en="The person's message:", ru="Сообщение собеседника:", pt="A mensagem da pessoa:")
 _REFERENCES = {
     "reply": "The message replies to this one, which is not the person's own words",
     "quote": "The message quotes this, which is not the person's own words",
@@ -64,6 +79,7 @@ class Prompt:
     conversation: list[str]  # the recent messages and this one, without what we put beside them
     public: str  # what the person may be told
     is_from_documents: bool
+    reply_in: str  # asks for the person's language, in that language; may be empty
 
     @property
     def texts(self) -> list[str]:
@@ -94,8 +110,8 @@ def build_prompt(material: Material, budget: int) -> Prompt:
     system = "\n\n".join(filter(None, [fill(opening, placed), do_not_know, preface, *layers]))
     beside = [*blocks(TURN_LAYERS, added, for_this_turn), *_references(exchange, room["references"])]
     if beside:
-        notes = " ".join([f"The time is {bot.now():%H:%M}."] * ("now" in added) + _notes(material))
-        last = "\n\n".join(filter(None, [*beside, notes, f"The person's message:\n{as_data(question)}"]))
+        notes = " ".join([f"The time is {bot.now():%H:%M}."] * ("now" in added) + _readings(material))
+        last = "\n\n".join(filter(None, [*beside, notes, f"{_lead_in(material, evidence)}\n{as_data(question)}"]))
     else:
         last = question
     left = budget - estimate_tokens(last) - 2 * _TOKENS_PER_MESSAGE
@@ -103,12 +119,14 @@ def build_prompt(material: Material, budget: int) -> Prompt:
         system = clip_to_tokens(system, left)
         degraded.append("The system prompt does not fit the model's context, and was cut.")
     recent = _recent(material, left - estimate_tokens(system))
+    conversation = [*(message["content"] for message in recent), question]
     return Prompt(
         messages=[{"role": "system", "content": system}, *recent, {"role": "user", "content": last}],
         evidence=evidence,
         degraded=degraded,
-        conversation=[*(message["content"] for message in recent), question],
-        public="\n".join([bot.system_prompt, preface, question, placed["retrieved_docs"]]),
+        conversation=conversation,
+        public="\n".join([bot.system_prompt, preface, placed["retrieved_docs"], *conversation]),
+        reply_in=_reply_in(material),
         is_from_documents=bool(placed["retrieved_docs"]),
     )
 
@@ -139,19 +157,27 @@ def _values(
     return placed, standing, placed | {"retrieved_facts": _bullets([fact for fact in facts if fact not in profile])}
 
 
-def _notes(material: Material) -> list[str]:
-    """A small model follows what it read last, and English notes would lead it to answer in English."""
-    notes, text = [], material.exchange.text
-    if material.findings and material.findings.question.repaired.repairs:
-        repairs = material.findings.question.repaired.repairs
-        text = material.findings.question.query.text
-        notes.append(as_data(f"Probable readings: {', '.join(f'{one.typed} = {one.read_as}' for one in repairs[:8])}."))
-    if is_surely_in(material.language, text):
-        name = NAMES[material.language]
-        notes.append(
-            f"The person writes in {name}." if material.exchange.bot.system_prompt.strip() else f"Reply in {name}."
-        )
-    return notes
+def _readings(material: Material) -> list[str]:
+    repairs = material.findings.question.repaired.repairs[:_MOST_READINGS] if material.findings else []
+    readings = ", ".join(f"{one.typed} = {one.read_as}" for one in repairs)
+    return [as_data(f"Probable readings: {readings}.")] if readings else []
+
+
+def _lead_in(material: Material, evidence: list[Shown]) -> str:
+    """A small model follows what it read last, and after words in English it answers in English."""
+    language = _sure_language(material)
+    searched = _ALREADY_SEARCHED.say(language) if any(shown.matches for shown in evidence) else ""
+    return " ".join(filter(None, [_reply_in(material), searched, _THE_MESSAGE.say(language)]))
+
+
+def _reply_in(material: Material) -> str:
+    """Not beside an operator's own prompt, which may want one language for everyone."""
+    return "" if material.exchange.bot.system_prompt.strip() else _REPLY_IN.get(_sure_language(material), "")
+
+
+def _sure_language(material: Material) -> str:
+    text = material.findings.question.wording if material.findings else material.exchange.text
+    return material.language if is_surely_in(material.language, text) else ""
 
 
 def _references(exchange: Exchange, tokens: int) -> list[str]:

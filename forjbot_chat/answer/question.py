@@ -16,6 +16,7 @@ from rag.vocabulary import Holdings
 
 _MESSAGES_BACK = 3
 _MOST_PARTS = 4
+_LONGEST_CARRIED_REPLY = 800
 _LONGEST_SPLIT = 400
 _BETWEEN_PARTS = re.compile(
     rf"{SENTENCE_END.pattern}|[,;] | (?:и|или|а также|and|or|also|vs|e|ou|y) (?=\S{{2}}|\S \S)", re.IGNORECASE
@@ -36,11 +37,18 @@ class Question:
     @property
     def needs_a_search(self) -> bool:
         takes_an_offer = self.wording != self.repaired.text
-        return not self.small_talk or takes_an_offer or bool(self.pointed_at and self.small_talk == SmallTalk.AGREEMENT)
+        only_points = bool(self.pointed_at) and self.small_talk in (SmallTalk.AGREEMENT, SmallTalk.WORDLESS)
+        return not self.small_talk or takes_an_offer or only_points
 
 
 def read_question(
-    bot: BotConfig, holdings: Holdings, text: str, history: Sequence[Message], references: Sequence[Reference] = ()
+    bot: BotConfig,
+    holdings: Holdings,
+    text: str,
+    history: Sequence[Message],
+    references: Sequence[Reference] = (),
+    *,
+    has_just_started: bool = False,
 ) -> Question:
     def build(words: str) -> SearchQuery:
         return SearchQuery.build(words, bot.language)
@@ -52,14 +60,16 @@ def read_question(
     current, *earlier = holdings.repair(bot, [build(one).text for one in (offer or text, *said)])
     if kind and not offer:
         current = Repaired(build(text).text)
-    pointed_at = " ".join(one.text.replace("_", " ") for one in references if one.kind != "link")
+    # What came with /start is the subject only until the person has one of their own.
+    pointed = [one.text for one in references if one.kind != "start" or has_just_started or not said]
+    pointed_at = " ".join(pointed).replace("_", " ")
     query = build(current.text)
     return Question(
         repaired=current,
         query=query,
         parts=_parts(query),
         earlier=[build(one.text) for one in earlier],
-        told=build(told) if told else None,
+        told=build(told[:_LONGEST_CARRIED_REPLY]) if told else None,
         pointed_at=build(pointed_at) if pointed_at else None,
         small_talk=kind or small_talk(current.text),
         wording=text if offer else current.text,

@@ -24,7 +24,7 @@ _CLAUSE_END = re.compile(rf"\n|{SENTENCE_END.pattern}|; |(?<=\d\.) ")
 # Weights, on the scale of `rarity`: a rare word is about 3.
 _OF_A_VALUE, _OF_A_DIGIT = 5.0, 1.5
 _ECHO_SHARE = 0.25  # of what the question had said already
-_ENOUGH_FOR_THE_BEST_MATCH, _ENOUGH = 1.2, 5.0
+_ENOUGH_FOR_THE_BEST_MATCH, _ENOUGH = 1.2, 6.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ def sources_used(reply: str, question: str, evidence: Sequence[Shown]) -> list[S
         if _weight(best, left) < (_ENOUGH_FOR_THE_BEST_MATCH if is_expected else _ENOUGH):
             break
         used.append(best)
-        left = {key: weight for key, weight in left.items() if key not in best.features}
+        labels = _features(best.shown.table.header) if best.shown.table else {}
+        left = {key: weight for key, weight in left.items() if key not in best.features and key not in labels}
     if not used and is_sure:
         used = [unit for unit in units[:1] if _may_be_translated(reply, unit.shown)]
     return _sources(used)

@@ -9,6 +9,7 @@ from forjbot_chat.answer.prompt import Prompt
 from forjbot_chat.answer.vetting import Outlet, Vetting
 from forjbot_chat.models import UNSUPPORTED
 from forjbot_chat.tools import TOOLS
+from forjbot_chat.tools.adjust_metric import ADJUST_METRIC
 from forjbot_chat.tools.base import Tool, ToolContext
 from forjbot_core.database import release_connection
 from forjbot_core.inference.chat import ChatClient, ChatError, Completion, ToolCall, Usage
@@ -23,6 +24,7 @@ _SMALLEST_PROMPT = 200
 _TOOLS_DROPPED = (
     "The chat model's server refuses tools, so the bot could not look again, save notes or call an operator."
 )
+_NOW_REPLY = "The person sees none of this, so do not mention it. Now answer their message itself."
 _ASK_AGAIN = (
     "Your reply has {values}, which the documents and the conversation do not give. Write the reply again, in the same "
     "language and without mentioning this note. Copy each amount with its currency, and each code, exactly as given, "
@@ -93,6 +95,7 @@ class _Talk:
                 self.run.problem = "The reply was cut off at the model's output limit." * completion.truncated
                 break
             idle_rounds += not looks_up
+            results[-1] += f"\n\n{_NOW_REPLY} {self.run.prompt.reply_in}".rstrip()
             answers = [
                 {"role": "tool", "tool_call_id": c.id, "content": r} for c, r in zip(calls, results, strict=True)
             ]
@@ -100,7 +103,7 @@ class _Talk:
         return text
 
     def ask_again(self, text: str) -> str:
-        again = _ASK_AGAIN.format(values=", ".join(self.run.unsupported))
+        again = f"{_ASK_AGAIN.format(values=', '.join(self.run.unsupported))} {self.run.prompt.reply_in}".rstrip()
         self._rounds += [{"role": "assistant", "content": text}, {"role": "user", "content": again}]
         try:
             return self.vetting.without_bookkeeping(self._complete([]).text).strip()
@@ -124,7 +127,7 @@ class _Talk:
             completion = self._model.complete(
                 [*run.prompt.messages, *self._rounds],
                 tools=[tool.specification() for tool in offered],
-                on_text=self.outlet.start(hold=any(call["name"] == "adjust_metric" for call in run.tool_calls)),
+                on_text=self.outlet.start(),
                 known_tools=self._known,
             )
         except ChatError as error:
@@ -145,6 +148,7 @@ class _Talk:
     def _call(self, call: ToolCall, *, may_look: bool) -> str:
         tool = self._tool(call)
         is_open = tool and (may_look or not tool.looks_up)
+        self.vetting.moved_the_score |= call.name == ADJUST_METRIC.name
         result = tool.call(self._context, call.arguments) if tool and is_open else "Refused: there is no such tool."
         self.run.tool_calls.append({**asdict(call), "result": result})
         return result

@@ -8,18 +8,20 @@ from forjbot_chat.answer.amounts import unsupported
 _SENTENCE = re.compile(r".*?(?:[.!?…]+(?:\s+|$)|\n+|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?…]\s|\n")
 _DIGIT = re.compile(r"\d")
-_OUR_SCORE = re.compile(r"loyalty|лояльност|lealdade|fidelidade", re.IGNORECASE)
+_LOYALTY = re.compile(r"loyalty|лояльност|lealdade|fidelidade", re.IGNORECASE)
+_A_SCORE = re.compile(r"\d|score|rating|оценк|рейтинг|уров[ен]|pontua|nível", re.IGNORECASE)
 _RECENT_MESSAGES = 4
 
 
 class Vetting:
-    """`public` is what the person may be told: the documents, the operator's prompt and the person's own message."""
+    """`public` is what the person may be told: the documents, the operator's prompt and the recent messages."""
 
     def __init__(self, tool_names: Collection[str]) -> None:
         self._ours = re.compile("|".join(["image_id", "metric_delta", *map(re.escape, tool_names)]))
         self.given: Sequence[str] = ()
         self.conversation: Sequence[str] = ()
         self.public = ""
+        self.moved_the_score = False
         self.only_money = False  # an assistant with no documents may well know a year, a port or a standard's number
 
     def unsupported(self, reply: str) -> list[str]:
@@ -27,15 +29,15 @@ class Vetting:
 
     def without_bookkeeping(self, reply: str) -> str:
         """A shop may well have a loyalty scheme of its own, and then the word is no leak."""
-        is_private = not _OUR_SCORE.search(self.public)
+        is_private = not _LOYALTY.search(self.public)
 
         def leaks(sentence: str) -> bool:
             ours = self._ours.search(sentence)
-            return bool((ours and ours[0] not in self.public) or (is_private and _OUR_SCORE.search(sentence)))
+            tells_the_score = _LOYALTY.search(sentence) and (self.moved_the_score or _A_SCORE.search(sentence))
+            return bool((ours and ours[0] not in self.public) or (is_private and tells_the_score))
 
-        if not leaks(reply):
-            return reply
-        return "".join(sentence for sentence in _SENTENCE.findall(reply) if not leaks(sentence)).rstrip()
+        kept = "".join(sentence for sentence in _SENTENCE.findall(reply) if not leaks(sentence))
+        return reply if kept == reply else kept.rstrip()
 
 
 class Outlet:
@@ -46,9 +48,9 @@ class Outlet:
         self.sent = ""
         self._draft, self._is_held = "", False
 
-    def start(self, *, hold: bool = False) -> Callable[[str], None] | None:
+    def start(self) -> Callable[[str], None] | None:
         """For a new draft. One that follows text which the caller has read is held, since it may repeat that text."""
-        self._draft, self._is_held = "", hold or bool(self.sent)
+        self._draft, self._is_held = "", self._vetting.moved_the_score or bool(self.sent)
         return self._take if self._on_text else None
 
     @property

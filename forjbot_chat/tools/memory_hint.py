@@ -28,7 +28,7 @@ def _source_of(note: str, incoming: list[Message]) -> Message | None:
 
 MEMORY_HINT = Tool(
     name="memory_hint",
-    description="Save a lasting note about the person. Only for what they said themselves or asked you to remember.",
+    description="Only when the person tells a lasting fact about themselves, or asks you to remember something.",
     properties={"note": {"type": "string", "description": "One short sentence, in the person's language."}},
     required=["note"],
     call=_remember,

@@ -7,7 +7,7 @@ _AT_MOST = "до|дешевле|не дороже|не больше|в пред�
 _AT_LEAST = "от|дороже|свыше|over|above|more than|at least|acima de|mais de|a partir de"
 _BOUND = re.compile(
     rf"\b(?:(?P<at_most>{_AT_MOST})|{_AT_LEAST}) ?(?:r?\$|€|£)? ?(?P<digits>\d{{1,3}}(?:[ .,]\d{{3}})+|\d+(?:[.,]\d+)?)"
-    r"(?P<thousands> ?(?:тыс\w*|mil|[kк])\b)?(?: ?(?P<unit>[^\W\d]+))?"
+    r"(?P<thousands> ?(?:тыс\w*|mil|[kк])\b)?(?= ?(?P<unit>[^\W\d]*))"
 )
 
 
@@ -29,7 +29,7 @@ def bounds_in(folded: str) -> list[Bound]:
             value=float(re.sub(r"[ .,](?=\d{3}\b)", "", match["digits"]).replace(",", "."))
             * (1000 if match["thousands"] else 1),
             digits=match["digits"],
-            unit=match["unit"] or "",
+            unit=match["unit"],
         )
         for match in _BOUND.finditer(folded.lower())
     ]

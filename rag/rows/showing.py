@@ -39,7 +39,9 @@ def extent(found: RowSet, shown: int) -> str:
         f"{names.get(at) or f'Column {at + 1}'}: from {low.cells[at]} to {high.cells[at]}."
         for at, (low, high) in _extremes(found).items()
     ]
-    return " ".join([f"Only a part: {shown} of {count} matching rows. Over all {count}:", *ranges]).removesuffix(":")
+    return " ".join(
+        [f"Only a part: {shown} of {count} matching rows.", *[f"Over all {count}:"] * bool(ranges), *ranges]
+    )
 
 
 def as_table(table: Table, rows: Sequence[Row]) -> str:
@@ -120,4 +122,5 @@ def _cell(row: Row, at: int) -> str:
 
 def _cells(row: Row, columns: list[int]) -> str:
     line = CELL_SEPARATOR.join(_cell(row, at) for at in columns)
-    return f"{line} ({row.category})" if row.category and row.category not in row.cells else line
+    notes = [row.category * (row.category not in row.cells), f"figure image_id={row.image_id}" * bool(row.image_id)]
+    return " ".join([line, *(f"({note})" for note in notes if note)])

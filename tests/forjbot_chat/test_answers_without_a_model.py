@@ -72,3 +72,32 @@ def test_a_contact_left_by_itself_gets_thanks(shop, ask):
 def test_asking_what_it_costs_finds_the_price(bot, ask, question, price, warranty):
     give_documents(bot, prices=price, warranty=warranty)
     assert "4500" in ask(question)["reply"]
+
+
+@pytest.mark.parametrize(
+    ("text", "start"), [("oi bom dia", "Olá"), ("Do you sell bicycles?", "I don't know"), ("привет", "Здравствуйте")]
+)
+def test_the_reply_is_in_the_persons_language(shop, ask, text, start):
+    assert ask(text)["reply"].startswith(start)
+
+
+@pytest.mark.parametrize("text", ["???", "😡"])
+def test_a_message_without_words_gets_no_greeting(shop, ask, text):
+    assert ask(text)["reply"].startswith("Я на связи")
+
+
+@pytest.mark.parametrize(
+    ("text", "start"), [("можно оператора?", "Зову оператора"), ("quero falar com um atendente pfv", "Chamei")]
+)
+def test_a_request_for_a_human_is_obeyed_in_its_language(shop, ask, text, start):
+    assert ask(text)["reply"].startswith(start)
+
+
+def test_the_operators_own_phrases_are_used(shop, ask, request):
+    shop.greeting, shop.do_not_know = "Привет, я {бот}!", "Уточню у коллег."
+    shop.save()
+    assert ask("/start")["reply"] == ask("добрый день")["reply"] == "Привет, я {бот}!"
+    assert ask("газонокосилки")["reply"] == "Уточню у коллег."
+    request.getfixturevalue("fake_llm").say("Уточню у коллег.")
+    answer = ask("Можно оплатить заказ биткоинами?")
+    assert answer["sources"] == [] and Turn.objects.filter(unanswered=True).count() == 2

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from forjbot_chat.answer.template import fill
 from forjbot_chat.models import Turn
 from forjbot_core.inference.tokens import estimate_tokens
+from forjbot_core.models import BotConfig
 from memory.history import NewMessage, append_messages
 from memory.notes import save_note
 
@@ -88,3 +89,19 @@ def test_a_backlog_and_a_huge_message_fit_a_small_context(shop, person, fake_llm
     assert request["messages"][-1]["content"].endswith("Как оплатить заказ?")
     assert "Сообщение 199" in request["messages"][-2]["content"]
     assert any("shortened" in reason for reason in answer["degraded"])
+
+
+def test_the_start_of_the_request_is_the_same_from_turn_to_turn(outfitter, person, fake_llm, ask, monkeypatch):
+    moment = outfitter.now()
+    monkeypatch.setattr(BotConfig, "now", lambda bot: moment.replace(minute=len(fake_llm.requests)))
+    save_note(person, "Has a cat", None)
+    for text in ("горелка есть?", "как оплатить?", "спасибо"):
+        ask(text)
+    _, second, third = fake_llm.requests
+    assert third["messages"][:3] == second["messages"][:3] and third["tools"] == second["tools"]
+
+
+def test_the_trace_shows_each_repair(outfitter, ask, admin_client):
+    page = admin_client.get(f"/admin/forjbot_chat/turn/{ask('гарелка ковеа или байдарка')['turn_id']}/change/").text
+    assert "“гарелка” → “Горелка” (spelling)" in page and "“ковеа” → “Kovea” (other script)" in page
+    assert "no document has: байдарка" in page

@@ -138,3 +138,11 @@ def test_a_figure_follows_the_text_in_a_form_that_telegram_takes(bot, write, tel
     deliver_queued()
     assert telegram.requests == ["sendMessage", method]
     assert telegram.sent(method)[0]["caption"].startswith("<b> <b>")
+
+
+def test_source_names_can_be_hidden_from_customers(shop, write, telegram, configure):
+    configure(show_sources=False)
+    write("Как оплатить заказ?")
+    drain_replies()
+    assert "payment.md" not in telegram.texts()[0]
+    assert Turn.objects.get().sources[0]["document"] == "payment.md"
