@@ -1,13 +1,17 @@
 """With no model: how well each passage, and each set of rows, could stand as the reply to one question."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from forjbot_chat.answer.coverage import Asked, Word
 from forjbot_chat.answer.findings import Finding
 from forjbot_chat.answer.passages import Passage
 from forjbot_chat.answer.wording import search_terms
+from forjbot_core.language.bounds import bounds_in
 from forjbot_core.language.detection import language_of, languages_differ
+from forjbot_core.language.money import NAMES_A_CURRENCY
 from forjbot_core.search import SearchQuery
+from forjbot_core.search.text import fold
 from rag.rows.sets import RowSet
 
 _PASSAGES_TRIED = 8
@@ -15,6 +19,7 @@ _PASSAGES_TRIED = 8
 _CARRIED_BONUS = 0.15  # small, so that it only settles what the message leaves open
 _CARRIED_ROWS_BONUS = 0.3
 _OTHER_LANGUAGE_COST = 0.2
+_NO_PRICE_COST = 0.3
 _USUAL_CLOSENESS = 0.5  # of a row, whose bare values never lie near a question; and of anything, with no vectors
 _ENOUGH = 1.0
 _MOST_WORDS = 0.7
@@ -70,6 +75,7 @@ def _of_rows(finding: Finding, asked: Asked, found: RowSet, language: str) -> Ca
         lacking = [word for word in lacking if word.typed != asked.first_word or word.thing_score > _DOUBTFUL_THING]
     of_others = {term for other in finding.sets for term in other.terms} - terms
     lacking += [word for word in asked.words if word.term in of_others and word.weight >= 2 and word not in lacking]
+    lacking += [word for word in asked.words if word.term == _size_asked(found, query) and word.term not in terms]
     leans = any(subject.own_terms != subject.holders.keys() for subject in finding.subjects)
     score = coverage + max(closeness, _USUAL_CLOSENESS) + _CARRIED_ROWS_BONUS * leans
     score -= _OTHER_LANGUAGE_COST * languages_differ(language, table.language)
@@ -79,11 +85,21 @@ def _of_rows(finding: Finding, asked: Asked, found: RowSet, language: str) -> Ca
     return Candidate(found, query, score, terms, lacking, is_asked_for and not lacking)
 
 
+def _size_asked(found: RowSet, query: SearchQuery) -> str:
+    """The number that ends the question, or stands before the label of a column in which the rows' numbers differ."""
+    table, terms = found.table, list(query.terms)
+    describing = [at for at in table.number_columns if table.price_column is None or at < table.price_column]
+    sizes = [at for at in describing if len({row.numbers[at] for row in found.rows}) > 1]
+    labels = search_terms(" ".join(name for at, name in enumerate(table.column_names) if at in sizes))
+    numbers = [term for term, after in zip_longest(terms, terms[1:]) if term[0].isdigit() and after in (None, *labels)]
+    return numbers[-1] if sizes and numbers and not bounds_in(fold(query.subject)) else ""
+
+
 def _of_passage(finding: Finding, asked: Asked, passage: Passage, language: str) -> Candidate:
     query, hit = finding.query, passage.hit
     terms = query.terms.keys() & passage.terms
     terms |= asked.alike_in(passage.text) if terms else set()
-    has_the_price = bool(query.implied_terms & passage.terms)
+    has_the_price = bool(query.implied_terms & passage.terms or NAMES_A_CURRENCY.search(passage.text))
     terms |= query.implied_terms & query.terms.keys() if has_the_price else set()
     of_rows = {term for found in finding.sets for term in found.terms} & query.terms.keys()
     has_its_own = any(word.is_thing and word.term in terms - of_rows for word in asked.words)
@@ -95,6 +111,7 @@ def _of_passage(finding: Finding, asked: Asked, passage: Passage, language: str)
         closeness = max(closeness, _USUAL_CLOSENESS * (1 + closeness) - 0.1)
     score = coverage + closeness + _CARRIED_BONUS * (passage.carried + is_linked)
     score -= _OTHER_LANGUAGE_COST * languages_differ(language, language_of(passage.text))
+    score -= _NO_PRICE_COST * bool(query.implied_terms and not has_the_price)
     if lacking:
         # A word that the rows have is a thing that this business knows by name, and this passage is not about it.
         is_other = any(word.thing_score > _SURE_THING or word.term in of_rows for word in lacking)

@@ -164,7 +164,8 @@ def _around(findings: Findings) -> Iterator[RowSet]:
             if says_more and not any(passage.hit.relevant for passage in finding.passages[:1]):
                 yield from in_order(finder.every_row(subject.kind), language)[:1]
         near = [hit for hit in finding.near_rows if hit.word_rank or (hit.closeness or 0) >= _NEAR_ENOUGH]
-        for at, found in enumerate(finder.as_sets(hit.row for hit in near) if says_more else []):
+        tables = finder.as_sets(hit.row for hit in near) if says_more else []
+        for at, found in enumerate(tables[: 1 if findings.parts else 2]):
             yield finder.whole_table(found.table) if not at and found.table.row_count <= _SMALL_TABLE else found
 
 

@@ -15,7 +15,7 @@ _MOST_TIED = 3
 @dataclass(frozen=True)
 class Choice:
     quotes: list[Candidate] = field(default_factory=list)
-    not_found: list[str] = field(default_factory=list)  # the parts, or else the words, that nothing answers
+    not_found: list[str] = field(default_factory=list)  # the parts that nothing answers
     nearest: RowSet | None = None  # rows that match the rest of the question
 
 
@@ -31,19 +31,21 @@ def choose(findings: Findings) -> Choice:
     if quotes:
         unanswered = [part.query.text for part, answers in by_part if not answers and _is_left_out(part, quotes)]
         return Choice(list({quote.key: quote for quote in quotes}.values()), unanswered)
-    return _nearest(findings.whole, whole)
+    return Choice(nearest=_nearest(findings.whole, whole))
 
 
-def _nearest(finding: Finding, candidates: list[Candidate]) -> Choice:
-    """The rows that the rarest words match, the closest in meaning first, if they hold more than they lack."""
-    best = next((one for one in candidates if finding.sets and one.piece is finding.sets[0]), None)
-    if not (best and best.lacking and isinstance(candidates[0].piece, RowSet)):
-        return Choice()
-    found, places = finding.sets[0], {hit.row.pk: at for at, hit in enumerate(finding.near_rows)}
-    if len(found.terms & finding.query.terms.keys()) < len(best.lacking):
-        return Choice()
-    rows = sorted(found.rows, key=lambda row: places.get(row.id, len(places)))
-    return Choice(not_found=[word.typed for word in best.lacking], nearest=replace(found, rows=rows))
+def _nearest(finding: Finding, candidates: list[Candidate]) -> RowSet | None:
+    """Rows that hold at least as much as they lack, the closest in meaning first. The kind of thing is named first."""
+    typed = list(finding.query.terms)
+    offers = [
+        (-len(held), min(map(typed.index, held)), at, one.piece)
+        for at, one in enumerate(candidates)
+        if isinstance(one.piece, RowSet) and len(held := one.piece.terms & {*typed}) >= len(one.lacking) > 0
+    ]
+    if not offers or not isinstance(candidates[0].piece, RowSet):
+        return None
+    found, places = min(offers)[-1], {hit.row.pk: at for at, hit in enumerate(finding.near_rows)}
+    return replace(found, rows=sorted(found.rows, key=lambda row: places.get(row.id, len(places))))
 
 
 def _answers(candidates: list[Candidate]) -> list[Candidate]:

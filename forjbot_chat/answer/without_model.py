@@ -10,7 +10,7 @@ from forjbot_chat.follow_through import thanks_for_a_contact
 from forjbot_core.text import Phrase
 from rag.retrieve import best_excerpt
 from rag.rows.sets import Row, RowSet
-from rag.rows.showing import as_line
+from rag.rows.showing import as_lines
 
 _MOST_ROWS = 20
 _MOST_NEAREST = 5
@@ -31,11 +31,7 @@ _NOT_FOUND = Phrase(
     ru="По запросу «{words}» ничего не нашлось.",
     pt="Não achei nada para “{words}”.",
 )
-_NEAREST = Phrase(
-    en="There is nothing with “{words}”. The nearest that I have:",
-    ru="Со словами «{words}» ничего нет. Ближайшее из того, что есть:",
-    pt="Não há nada com “{words}”. O mais próximo que tenho:",
-)
+_NEAREST = Phrase(en="The nearest that I have:", ru="Ближайшее из того, что есть:", pt="O mais próximo que tenho:")
 _A_PART = Phrase(
     en="These are {shown} of {count}. Tell me more, and I will narrow them down.",
     ru="Показано {shown} из {count}. Уточните запрос, и я сокращу список.",
@@ -76,8 +72,7 @@ def answer_without_model(
         outcome.reply = bot.do_not_know.strip() or (_DO_NOT_KNOW if findings else _CANNOT_ANSWER).say(language)
         outcome.admits_ignorance = True
         if choice.nearest:  # it is no answer, so it is no source
-            heading = _NEAREST.say(language, words=", ".join(choice.not_found))
-            outcome.reply += f"\n\n{heading}\n{_lines(choice.nearest, _MOST_NEAREST, language)[0]}"
+            outcome.reply += f"\n\n{_NEAREST.say(language)}\n{_lines(choice.nearest, _MOST_NEAREST, language)[0]}"
 
 
 def _quote(choice: Choice, outcome: Outcome, *, sends_figures: bool) -> None:
@@ -105,6 +100,6 @@ def _lines(found: RowSet, most: int, language: str) -> tuple[str, list[Row]]:
     if count > most:
         last = _ROWS_FROM_THE_END if most == _MOST_ROWS else 0
         rows = [*rows[: max(most // 2, _MOST_NEAREST)], *rows[count - last :]]
-    lines = [f"• {as_line(found.table, row)}" if count > 1 else as_line(found.table, row) for row in rows]
+    lines = [f"• {line}" if count > 1 else line for line in as_lines(found.table, rows)]
     part = _A_PART.say(language, shown=len(rows), count=count) if len(rows) < count else ""
     return "\n".join(filter(None, [found.table.header_line, *lines, part])), rows

@@ -39,6 +39,7 @@ NO_LETTER_AFTER = r"(?![^\W\d_])"
 SIGN = "|".join(signs for signs, _ in _CURRENCIES.values())
 _NAME = "|".join(names for _, names in _CURRENCIES.values())
 CURRENCY = "|".join([SIGN, _NAME, *_ONLY_AFTER_A_NUMBER])
+NAMES_A_CURRENCY = re.compile(f"{NO_LETTER_BEFORE}(?:{SIGN}|{_NAME}|р){NO_LETTER_AFTER}", re.IGNORECASE)
 SCALE = "|".join(_SCALES.values())
 CENTS = r"коп(?:е[а-я]{2,3})?|centavos?|cents?|kopecks?"
 PERCENT = r"%|процент[а-я]{0,3}|per ?cent|por cento"

@@ -55,17 +55,23 @@ def as_table(table: Table, rows: Sequence[Row]) -> str:
     return "\n".join(filter(None, [shared and f"In every row: {shared}", header, *(_cells(r, columns) for r in rows)]))
 
 
-def as_line(table: Table, row: Row) -> str:
-    """The thing's name, then its other cells under their labels."""
+def as_lines(table: Table, rows: Sequence[Row]) -> list[str]:
+    """Each thing's name, then its other cells under their labels. A long list leaves out what all its rows say."""
+    columns = _varying_columns(rows)
+    return [_as_line(table, row, columns) for row in rows]
+
+
+def _as_line(table: Table, row: Row, columns: list[int]) -> str:
     names = table.labels if len(table.labels) <= len(row.cells) else []
     worded = [at for at, cell in enumerate(row.cells) if cell and row.numbers[at] is None]
     opens_with_a_code = not worded or worded[0] > 0 or (" " not in row.cells[0] and not row.cells[0].isalpha())
     leading = worded[: 3 if opens_with_a_code else 1]  # after a code may come a category, and then the name
-    lead = max(leading, key=lambda at: sum(map(str.isalpha, row.cells[at])), default=None)
+    lead = max(leading, key=lambda at: len(row.cells[at]), default=None)
     if lead is None or not any(names):
         return ": ".join(filter(None, [row.category, labelled(row.cells, names)]))
     name = row.cells[lead]
-    rest = ["" if at == lead or (at in worded and _within(cell, name)) else cell for at, cell in enumerate(row.cells)]
+    shown = [at for at in columns if at != lead and not (at in worded and _within(row.cells[at], name))]
+    rest = [cell if at in shown else "" for at, cell in enumerate(row.cells)]
     if row.category and row.category not in row.cells:
         name = f"{row.category}: {name}"
     return " — ".join(filter(None, [name, labelled(rest, names, "; ")]))

@@ -1,10 +1,10 @@
 """The one write path of tables and their rows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from forjbot_core.language.detection import language_of
+from forjbot_core.language.money import NAMES_A_CURRENCY
 from forjbot_core.search import index_rows
 from forjbot_core.search.implied import implied_words
 from rag.models import Chunk, Document, Table, TableRow
@@ -13,7 +13,6 @@ from rag.rows.numbers import column_numbers
 
 _BATCH = 2000
 _ROWS_SAMPLED = 20
-_CURRENCY = re.compile(r"[$€£₽]|(?<![^\W\d])(?:руб|р\b|rub\b|reais|brl|usd|eur\b)", re.IGNORECASE)
 
 
 def replace_rows(document: Document, passages: Sequence[Passage], chunks: Sequence[Chunk]) -> None:
@@ -67,5 +66,5 @@ def _described(table: Table, rows: list[TableRow]) -> Table:
 
 def _is_price(label: str, cells: list[str]) -> bool:
     sample = [cell for cell in cells if cell][:_ROWS_SAMPLED]
-    in_cells = 2 * sum(bool(_CURRENCY.search(cell)) for cell in sample) > len(sample)
-    return in_cells or bool(_CURRENCY.search(label) or implied_words(label))
+    in_cells = 2 * sum(bool(NAMES_A_CURRENCY.search(cell)) for cell in sample) > len(sample)
+    return in_cells or bool(NAMES_A_CURRENCY.search(label) or implied_words(label))

@@ -40,7 +40,7 @@ def test_a_row_reads_as_a_line_and_is_cited_by_its_number(outfitter, ask):
     assert answer["sources"][0]["rows"] == "10"
 
 
-@pytest.mark.parametrize("question", ["Сколько стоит байдарка?", "палатка quechua", "горелка KB1006"])
+@pytest.mark.parametrize("question", ["Сколько стоит байдарка?", "палатка quechua", "горелка KB1006", "кеды 47"])
 def test_what_is_not_sold_is_said_so_and_listed(with_and_without_vectors, outfitter, ask, question):
     answer = ask(question)
     assert answer["reply"].startswith("Не знаю") and answer["sources"] == []
