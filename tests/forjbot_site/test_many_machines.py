@@ -26,10 +26,15 @@ CREATE TRIGGER fired AFTER UPDATE ON django_q_schedule FOR EACH ROW
 """
 
 
+def echo(request):
+    said = request["messages"][-1]["content"].rpartition("The person's message:\n")[2]
+    return "re: " + " | ".join(said.splitlines())
+
+
 class Fleet:
     def __init__(self, folder, stack, broker):
         self.llm, self.telegram = stack.enter_context(FakeLLM()), stack.enter_context(FakeTelegram())
-        self.llm.responder = lambda body: "re: " + " | ".join(body["messages"][-1]["content"].splitlines())
+        self.llm.responder = echo
         url = stack.enter_context(external_postgres())
         embedder = stack.enter_context(Installation(folder / "embedder", FORJBOT_EMBEDDER=TEST_EMBEDDER))
         embedder.start("embedder", "--port", str(embedder.port))

@@ -59,7 +59,7 @@ def test_a_handoff_a_lead_and_a_gap(page, ask, api, bot, run_jobs):
     check(page)
     page.get_by_role("link", name="Do you offer instalments?").click()
     page.get_by_label("Question").fill("Do you offer instalments?")
-    page.get_by_label("Answer").fill(f"Yes, six monthly instalments. {MARKUP}")
+    page.get_by_role("textbox", name="Answer").fill(f"Yes, six monthly instalments. {MARKUP}")
     check(page)
     page.get_by_role("button", name="Save and approve").click()
     expect(page.get_by_text("The bot now answers from it.")).to_be_visible()
