@@ -155,9 +155,11 @@ def _is_about_a_neighbour(query: SearchQuery, passage: Passage) -> bool:
 
 
 def _around(findings: Findings) -> Iterator[RowSet]:
-    """Rows that may matter though they do not match: other sizes, the whole kind, and the nearest in meaning."""
-    finder, language = findings.rows, findings.language
-    for finding in (findings.whole, *findings.parts):
+    """Rows that may matter though they do not match: within a budget, other sizes, the whole kind, the nearest."""
+    finder, language, whole = findings.rows, findings.language, findings.whole
+    if not whole.subjects and not any(passage.hit.relevant for passage in whole.passages[:1]):
+        yield from in_order(finder.within_budget(whole.query), language)
+    for finding in (whole, *findings.parts):
         says_more = bool(finding.left_over)
         for subject in finding.subjects[:1]:
             yield from in_order(finder.every_row(subject), language)[:1]

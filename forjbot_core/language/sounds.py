@@ -29,7 +29,7 @@ def sound_keys(word: str) -> set[str]:
     """One for each way of reading it. The word is in lower case, without accents."""
     if is_cyrillic(word):
         return {_DOUBLED.sub(r"\1", word.replace("дж", "ж").translate(_CYRILLIC))}
-    word = word.replace(" ", "")
+    word = word.replace(" ", "").replace("-", "")
     spellings = list(dict.fromkeys(_SPELLING.findall(word)))
     readings = islice(product(*(_SPELLINGS[spelling] for spelling in spellings)), _MOST_READINGS)
     return {_read(word, dict(zip(spellings, sounds, strict=True))) for sounds in readings}

@@ -19,6 +19,7 @@ _IN_A_PHRASE = "a {}"  # a word that starts a text is split into other tokens th
 _RIDGE = 2.0
 _USUAL_FREQUENCY, _RAREST = 4.3, 2.5
 _USUAL_SHIFT = 0.27  # as a share of the distance between two unrelated words
+_SHIFT_OF_A_HALF = 1.5  # times the usual: either of two words moves the vector far, whatever its kind
 _WEIGHT_OF_LIKENESS, _WEIGHT_OF_SHIFT, _WEIGHT_OF_RARITY = 2.2, 0.7, 0.25
 _LONGEST_QUESTION = 16  # words; in a longer one no word moves the vector, and trying each takes too long
 _VOWEL = re.compile("[aeiouyаеиоуыэюяіїє]")
@@ -43,7 +44,8 @@ def thing_scores(words: Collection[str], question: str) -> dict[str, float]:
     abbreviations = dict.fromkeys(words, -1.0)
     if not rarity:
         return abbreviations
-    is_short = len(question.split()) <= _LONGEST_QUESTION
+    length = len(question.split())
+    is_short = length <= _LONGEST_QUESTION
     without = [re.sub(rf"\b{word}\b", "", question).strip() or "." for word in rarity] if is_short else []
     try:
         embedder = get_embedder()
@@ -53,7 +55,8 @@ def thing_scores(words: Collection[str], question: str) -> dict[str, float]:
         return abbreviations | rarity
     count = len(rarity)
     likeness = (vectors[:count] - classifier.centre) @ classifier.direction
-    shifts = (1 - vectors[count + 1 :] @ vectors[count]) / classifier.spread / _USUAL_SHIFT
+    usual = _USUAL_SHIFT * (_SHIFT_OF_A_HALF if length == 2 else 1)
+    shifts = (1 - vectors[count + 1 :] @ vectors[count]) / classifier.spread / usual
     scores = _WEIGHT_OF_LIKENESS * likeness + _WEIGHT_OF_RARITY * np.array(list(rarity.values()))
     scores += _WEIGHT_OF_SHIFT * np.log(shifts.clip(0.1, 3)) if is_short else 0
     return abbreviations | dict(zip(rarity, scores.tolist(), strict=True))

@@ -16,6 +16,7 @@ from forjbot_core.search.text import MAX_WORD_LENGTH, fold
 
 LETTERS = re.compile(r"[^\W\d_]+")
 _TWO_WORD_NAME = re.compile(r"\b(?=([A-Z][a-z]+ [A-Z][a-z]+)\b)")
+_HYPHENATED = re.compile(r"\b[A-Za-z]+-[A-Za-z]+\b")
 _MOST_EDITS = 3
 _CANDIDATES = 20
 _OTHER_ENDING = 0.25
@@ -27,12 +28,12 @@ _RARE, _COMMON, _EVERYDAY = 2.3, 3.4, 4.3
 
 
 def vocabulary_entries(texts: Iterable[str]) -> list[str]:
-    """Each distinct word as written, a tab, and its term. Two-word names are entries too, and have no term."""
+    """Each distinct word as written, a tab, and its term. "Pro Plan" and "T-shirt" are entries with no term."""
     written: set[str] = set()
     names: set[str] = set()
     for text in map(fold, texts):
         written.update(LETTERS.findall(text))
-        names.update(_TWO_WORD_NAME.findall(text))
+        names.update(_TWO_WORD_NAME.findall(text), _HYPHENATED.findall(text))
     terms = lexemes_of({word.lower()[:MAX_WORD_LENGTH] for word in written})
     entries = [f"{word}\t{term}" for word in written if (term := terms.get(word.lower()))]
     return sorted([*entries, *(f"{name}\t" for name in names)])

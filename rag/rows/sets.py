@@ -22,6 +22,7 @@ from rag.rows.subjects import Subject, lacks_the_code, subjects_of
 from rag.vocabulary import Holdings
 
 _LONGEST_LIST_OF_SIZES = 30
+_LISTS_FOR_A_BUDGET = 3
 
 
 class Row(NamedTuple):
@@ -76,6 +77,15 @@ class RowFinder:
         bounds = bounds_in(fold(query.subject))
         limits = {term for bound in bounds for term in words(bound.digits)}
         return [_within(_narrowed(whole, subject, limits), bounds) for whole in self.every_row(subject)]
+
+    def within_budget(self, query: SearchQuery) -> list[RowSet]:
+        """The rows of the longest price lists that keep to the message's limits, whatever they are."""
+        if not (bounds := bounds_in(fold(query.subject))):
+            return []
+        priced = [table for table in self._holdings.tables.values() if table.price_column is not None]
+        longest = sorted(priced, key=lambda table: -table.row_count)[:_LISTS_FOR_A_BUDGET]
+        sets = (_within(whole, bounds) for whole in map(self.whole_table, longest) if whole.rows)
+        return [found for found in sets if found.terms]
 
     def nearest(self, query: SearchQuery, limit: int) -> list[Hit[TableRow]]:
         if not self._holdings.tables or lacks_the_code(query, self._matches(query)):

@@ -75,6 +75,12 @@ def test_a_long_set_is_quoted_by_its_ends(bot, ask):
     assert "8410" in reply.splitlines()[1] and "9000" in reply and "13 of 60" in reply
 
 
+def test_a_budget_that_names_no_thing_brings_the_rows_within_it(bot, ask, prompt):
+    give_file(bot, "a.csv", "Item,Price\n" + "\n".join(f"Backpack R{n},{100 * n}" for n in range(1, 60)))
+    ask("do you have anything under 350?")
+    assert re.findall(r"Backpack R\d+", prompt()) == ["Backpack R1", "Backpack R2", "Backpack R3"]
+
+
 def test_the_cheapest_of_eighty_reaches_a_small_context(bot, ask, prompt, monkeypatch):
     monkeypatch.setenv("FORJBOT_LLM_CONTEXT", "4096")
     ingest_now(bot, "screwdrivers.csv", public_data("shop/screwdrivers.csv"))

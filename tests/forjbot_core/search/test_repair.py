@@ -8,7 +8,7 @@ from forjbot_core.search.vocabulary import Vocabulary, vocabulary_entries
 
 TEXTS = [
     "Палатка двухместная Naturehike, горелка Kovea KB1005, спальник Alexika. Доставка в Мурманск, гарантия 3 года.",
-    "Угловая шлифмашина. Мыло хозяйственное. Devolução em 7 dias. Sleeping bags and headlamps.",
+    "Угловая шлифмашина. Мыло хозяйственное. Devolução em 7 dias. Sleeping bags, T-shirts, headlamps.",
 ]
 
 
@@ -25,6 +25,7 @@ def mend(db):
         ("горантия", "гарантия", "spelling"),
         ("devolussao", "Devolucao", "spelling"),
         ("headlmaps", "headlamps", "spelling"),
+        ("tshirts", "T-shirts", "spelling"),
         ("скольео", "сколько", "spelling"),
         ("ljcnfdrf d vehvfycr", "доставка в мурманск", "layout"),
         ("лщмуф", "kovea", "layout"),
