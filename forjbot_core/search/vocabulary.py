@@ -20,6 +20,7 @@ _HYPHENATED = re.compile(r"\b[A-Za-z]+-[A-Za-z]+\b")
 _MOST_EDITS = 3
 _CANDIDATES = 20
 _OTHER_ENDING = 0.25
+_ENDINGS = (1, 2)  # in letters
 _SHORTEST_STEM = 4
 _LAST_VOWEL = re.compile("[ео](?=[кцнл]$)")
 
@@ -72,8 +73,7 @@ class Vocabulary:
         if frequency >= _EVERYDAY:
             return ""
         found = _near(word, self._word_keys)
-        if len(term) >= _SHORTEST_STEM:
-            found += [(cost + _OTHER_ENDING, meant) for cost, meant in _near(term, self._term_keys)]
+        found += [(cost + _OTHER_ENDING, meant) for cost, meant in self._near_in_another_form(word, term)]
         allowed = [
             (cost, OSA.distance(word, meant.written.lower()), -commonness(meant.written), meant.written)
             for cost, meant in found
@@ -86,6 +86,18 @@ class Vocabulary:
         """The name that sounds exactly as these words do: "Pro Plan" for "про план"."""
         keys = sound_keys(first + second)
         return next((word.written for key in keys for word in self._word_keys.get(key, []) if not word.term), "")
+
+    def _near_in_another_form(self, word: str, term: str) -> list[tuple[float, _Word]]:
+        by_stem = _near(term, self._term_keys) if len(term) >= _SHORTEST_STEM else []
+        if not commonness(word):
+            return by_stem
+        # The stems of two languages meet by chance (состоят, costly), so a real word loses only a case ending.
+        bare = [word[:-cut] for cut in _ENDINGS if is_cyrillic(word) and len(word) - cut >= len(term)]
+        borrowed = [pair for spelling in bare for pair in _near(spelling, self._word_keys)]
+        return [
+            *((cost, meant) for cost, meant in by_stem if is_cyrillic(meant.written) == is_cyrillic(word)),
+            *((cost, meant) for cost, meant in borrowed if not is_cyrillic(meant.written)),
+        ]
 
     @cached_property
     def _word_keys(self) -> dict[str, list[_Word]]:

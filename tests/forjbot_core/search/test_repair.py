@@ -9,6 +9,7 @@ from forjbot_core.search.vocabulary import Vocabulary, vocabulary_entries
 TEXTS = [
     "Палатка двухместная Naturehike, горелка Kovea KB1005, спальник Alexika. Доставка в Мурманск, гарантия 3 года.",
     "Угловая шлифмашина. Мыло хозяйственное. Devolução em 7 dias. Sleeping bags, T-shirts, headlamps.",
+    "A costly trip to America, and a burger.",
 ]
 
 
@@ -30,6 +31,7 @@ def mend(db):
         ("ljcnfdrf d vehvfycr", "доставка в мурманск", "layout"),
         ("лщмуф", "kovea", "layout"),
         ("ковеа", "Kovea", "script"),
+        ("бургеры", "burger", "script"),
         ("алексика", "Alexika", "script"),
         ("skolko stoit dostavka", "сколько стоит Доставка", "script"),
     ],
@@ -45,6 +47,11 @@ def test_an_unknown_word_is_read_as_the_scopes_own(mend, typed, meant, kind):
 )
 def test_a_real_word_a_code_and_an_address_stay(mend, text):
     assert mend(text).text == text
+
+
+@pytest.mark.parametrize("text", ["состоят", "намеревались"])
+def test_a_real_word_is_not_read_as_a_foreign_one_with_a_like_stem(mend, text):
+    assert mend(text).repairs == []
 
 
 def test_what_stays_unknown_is_listed(mend):
