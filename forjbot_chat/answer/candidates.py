@@ -26,6 +26,7 @@ _MOST_WORDS = 0.7
 _PARAPHRASE = 0.65  # the closeness at which a passage may lack one of the question's things
 _SURE_THING = 1.5  # which it may never lack
 _DOUBTFUL_THING = 0.5
+_TOSS_UP = 0.25  # within this of zero a word may be of either kind, and other signs decide
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def _of_rows(finding: Finding, asked: Asked, found: RowSet, language: str) -> Ca
     score = coverage + max(closeness, _USUAL_CLOSENESS) + _CARRIED_ROWS_BONUS * leans
     score -= _OTHER_LANGUAGE_COST * languages_differ(language, table.language)
     # Rows that were only carried answer a question about their price, a size or a column, and nothing vaguer.
-    is_named = any(word.is_thing and word.term in found.terms for word in asked.words)
+    is_named = any(word.thing_score > -_TOSS_UP and word.term in found.terms for word in asked.words)
     is_asked_for = is_named or coverage >= 0.5 or (not query.terms and bool(priced or found.terms))
     return Candidate(found, query, score, terms, lacking, is_asked_for and not lacking)
 
@@ -115,7 +116,8 @@ def _of_passage(finding: Finding, asked: Asked, passage: Passage, language: str)
     if lacking:
         # A word that the rows have is a thing that this business knows by name, and this passage is not about it.
         is_other = any(word.thing_score > _SURE_THING or word.term in of_rows for word in lacking)
-        answers = hit.relevant and not is_other and (closeness >= _PARAPHRASE or coverage >= _MOST_WORDS)
+        is_doubtful = bool(terms) and all(word.thing_score < _TOSS_UP for word in lacking)
+        answers = hit.relevant and not is_other and (closeness >= _PARAPHRASE or coverage >= _MOST_WORDS or is_doubtful)
     elif not any(word.weight >= 1 for word in asked.words):  # "how much is it?"
         answers = hit.relevant or (passage.carried == 1 and bool(query.implied_terms))
         score += _ENOUGH * (passage.carried == 1)

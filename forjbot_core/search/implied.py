@@ -9,7 +9,7 @@ _IMPLIED = {
     for asking, meant in {
         r"\b(?:сколько\b.*\bсто[ия]т|почем|цена|цену|цены|стоимость)\b": "цена стоимость стоит",
         r"\b(?:how much (?:is|are|for)|costs?|prices?)\b": "price cost",
-        r"\b(?:quanto (?:custam?|sai|fica)|preços?)\b": "preço valor custa",
+        r"\b(?:quanto(?: \w+){0,3} (?:custam?|sai|fica)|preços?)\b": "preço valor custa",
     }.items()
 }
 
