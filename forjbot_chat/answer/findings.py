@@ -49,8 +49,15 @@ class Finding:
     def left_over(self) -> set[str]:
         """The terms that say something, and that the best rows do not account for."""
         matched = {term for found in self.sets[:1] for term in found.terms | search_terms(found.table.header)}
+        matched |= self._of_the_one_thing
         about_price = search_terms(" ".join(filter(implied_words, words(fold(self.query.subject)))))
         return self.query.terms.keys() - matched - about_price - everyday_terms()
+
+    @property
+    def _of_the_one_thing(self) -> set[str]:
+        """Too short to find a row by, the "VS" of VS-10004 is still in that row."""
+        rows = next((one.rows for one in self.sets), [])
+        return search_terms(" | ".join(rows[0].cells)) if 0 < len(rows) <= _MOST_ROWS_OF_ONE_THING else set()
 
     def is_about_its_row(self, passage: Passage) -> bool:
         return any(terms <= passage.terms for terms in self.names)

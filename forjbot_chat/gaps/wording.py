@@ -46,6 +46,7 @@ _DOES_NOT_KNOW = re.compile(
     r"|\bi(?:.m| am) (?:not sure|unsure|unable to (?:find|answer|say))|\bi (?:have|found|see) no (?:\w+ )?(?:info|deta)"
     r"|\bi (?:can.?t|cannot|could ?n.?t|could not|did ?n.?t|did not) (?:find|answer|say|tell|confirm)"
     r"|\bdocuments? (?:\w+ )?(?:do|does)(?: ?n.?t| not) (?:say|mention|contain|cover|specify|include)"
+    r"|\b(?:не найден\w*|not (?:be )?found|nao (?:foi |foram )?encontrad\w+)\b[^.!?]{0,20}\b(?:документ|document)"
     r"|\bno information\b|\bnao sei\b|\bnao (?:tenho|temos|possuo|ha) (?:\w+ ){0,2}(?:informac|dados|certeza)"
     r"|\bnao (?:encontrei|achei|consegui encontrar)\b|\bnao (?:posso|consigo) (?:responder|dizer|informar|confirmar)"
     r"|\bdocumentos? nao (?:diz|menciona|contem|informa)"

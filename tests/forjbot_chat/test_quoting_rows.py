@@ -75,6 +75,11 @@ def test_a_long_set_is_quoted_by_its_ends(bot, ask):
     assert "8410" in reply.splitlines()[1] and "9000" in reply and "13 of 60" in reply
 
 
+def test_a_code_brings_its_row_and_no_others(outfitter, ask, prompt, real_embedder):
+    ask("TK-402 есть?")
+    assert set(re.findall(r"TK-\d+", prompt())) == {"TK-402"}
+
+
 def test_a_budget_that_names_no_thing_brings_the_rows_within_it(bot, ask, prompt):
     give_file(bot, "a.csv", "Item,Price\n" + "\n".join(f"Backpack R{n},{100 * n}" for n in range(1, 60)))
     ask("do you have anything under 350?")

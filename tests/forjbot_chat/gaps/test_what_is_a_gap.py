@@ -69,6 +69,8 @@ def test_other_messages_are_not(db, text):
         ("В документах об этом не сказано.", True),
         ("Sorry, I don’t have any information on that.", True),
         ("Não encontrei o prazo.", True),
+        ("Артикул TK-999 не найден в документах.", True),
+        ("Если курьером не найден адрес, он позвонит.", False),
         ("Three days.", False),
         ("Если не знаете модель, пришлите фото.", False),
         ("If you don't know the model, send a photo.", False),
