@@ -112,6 +112,8 @@ def show(result: "Result", verdict: str, unseen: list[str] | None = None) -> Non
         "not in the prompt": unseen,
         "missing": result.missing,
         "forbidden": result.forbidden,
+        "calls": [call["name"] for call in (result.outcome.trace or {}).get("tool_calls", [])],
+        "degraded": [] if unseen is not None else result.outcome.degraded,
         "cites": dict.fromkeys(source["document"] for source in result.outcome.sources),
         "reply": result.outcome.reply.splitlines(),
     }
