@@ -43,6 +43,13 @@ class Shown:
         ids = [self.passage.image_id] if self.passage else [row.image_id for row in self.rows]
         return [image_id for image_id in ids if image_id]
 
+    def for_a_model(self, *, names_its_source: bool) -> str:
+        """A model repeats the names that it reads."""
+        if names_its_source:
+            return self.text
+        label = _label("document", None, self.passage.image_id if self.passage else None)
+        return "\n".join([label, self.text.partition("\n")[2]])
+
     def trace(self) -> dict[str, Any]:
         if self.table:
             place = {"document": self.table.document.name, "page": self.rows[0].page, "rows": row_numbers(self.rows)}

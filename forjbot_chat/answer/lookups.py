@@ -138,7 +138,7 @@ class Lookups:
 
     def _show(self, found: list[Shown]) -> str:
         self.shown += found
-        return "\n\n".join(shown.text for shown in found)
+        return "\n\n".join(shown.for_a_model(names_its_source=self._exchange.bot.show_sources) for shown in found)
 
 
 def _text(arguments: dict[str, Any], name: str, *, required: bool = False) -> str:

@@ -19,6 +19,7 @@ from forjbot_chat.answer.template import (
 from forjbot_chat.exchange import Exchange
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.language.detection import is_surely_in
+from forjbot_core.models import BotConfig
 from forjbot_core.text import Phrase
 from memory.context import MemoryContext
 from memory.models import Message
@@ -147,7 +148,7 @@ def _values(
         "user_facts": _bullets(facts),
         "retrieved_facts": _bullets(relevant),
         "retrieved_messages": "\n".join(_fit(material.recalled, room["recalled"])),
-        "retrieved_docs": _documents(evidence) if evidence or material.has_documents else "",
+        "retrieved_docs": _documents(evidence, bot) if evidence or material.has_documents else "",
         "metric_score": str(person.metric_score) if person.is_profiled else "",
         "now": f"{now:%A, %Y-%m-%d %H:%M} ({bot.time_zone})",
     }
@@ -233,10 +234,10 @@ def _spoken(message: Message) -> str:
     return _labelled(message.text, message.speaker if message.author_id else "", message.forwarded)
 
 
-def _documents(evidence: list[Shown]) -> str:
+def _documents(evidence: list[Shown], bot: BotConfig) -> str:
     if not evidence:
         return _NOTHING_FOUND
-    texts = [shown.text for shown in evidence]
+    texts = [shown.for_a_model(names_its_source=bot.show_sources) for shown in evidence]
     return "\n\n".join(texts if any(shown.matches for shown in evidence) else [_WEAK_MATCHES, *texts])
 
 

@@ -62,4 +62,4 @@ def _column(table: Table, name: str) -> int:
         return starting[0]
     if wanted == "price" and table.price_column is not None:
         return table.price_column
-    raise InputError(f"{table.document.name} has no column {name!r}. It has: {table.header or 'no labels'}.")
+    raise InputError(f"The table has no column {name!r}. It has: {table.header or 'no labels'}.")

@@ -29,6 +29,16 @@ def test_a_lookup_gets_another_round_even_beside_text_and_is_cited(fake_llm, ask
     assert len(fake_llm.requests) == 2
 
 
+def test_hidden_source_names_do_not_reach_the_model(outfitter, fake_llm, ask, prompt):
+    outfitter.show_sources = False
+    outfitter.save()
+    fake_llm.say("", [("search_documents", {"query": "гарантия"})])
+    fake_llm.say("Есть Kovea за 2870 ₽.")
+    assert ask("горелка")["sources"][0]["document"] == "prices.csv"
+    assert "TK-401" in prompt() and "3 года" in prompt()
+    assert "prices.csv" not in prompt() and "warranty.md" not in prompt()
+
+
 def test_rows_are_filtered_sorted_and_counted(looked_up, other_bot):
     give_file(other_bot, "theirs.csv", PRICE_LIST.replace("TK-", "ZZ-"))
     where = [{"column": "Остаток", "op": ">", "value": "0"}]
