@@ -113,7 +113,8 @@ class _Page:
             return
         found = found if found.is_complete else replace(found, rows=unseen)
         rows = rows_that_fit(found, min(tokens, _MOST_ROW_TOKENS) - _LABEL_TOKENS)
-        shown = labelled_rows(found.table, rows, extent(found, len(rows)), matches=matches and bool(found.terms))
+        note = extent(found, len(rows), "matching" if matches else "related")
+        shown = labelled_rows(found.table, rows, note, matches=matches and bool(found.terms))
         if estimate_tokens(shown.text) <= self.room:
             # A part stands for its set, which must not come again in other parts.
             self._row_ids.update(row.id for row in found.rows)
@@ -168,7 +169,8 @@ def _around(findings: Findings) -> Iterator[RowSet]:
         yield from in_order(finder.within_budget(whole.query), language)
     for finding in (whole, *findings.parts):
         says_more = bool(finding.left_over)
-        for subject in finding.subjects[:1]:
+        # Beside the rows within a limit, a small model offers those beyond it.
+        for subject in [] if finding.keeps_a_limit else finding.subjects[:1]:
             yield from in_order(finder.every_row(subject), language)[:1]
             if says_more and not any(passage.hit.relevant for passage in finding.passages[:1]):
                 yield from in_order(finder.every_row(subject.kind), language)[:1]

@@ -8,6 +8,7 @@ from django.utils.functional import cached_property
 from forjbot_chat.answer.passages import Carried, Passage, PassageFinder
 from forjbot_chat.answer.question import Question
 from forjbot_chat.answer.wording import search_terms
+from forjbot_core.language.bounds import bounds_in
 from forjbot_core.language.detection import languages_differ
 from forjbot_core.models import BotConfig
 from forjbot_core.search import Hit, SearchQuery
@@ -52,6 +53,12 @@ class Finding:
         matched |= self._of_the_one_thing
         about_price = search_terms(" ".join(filter(implied_words, words(fold(self.query.subject)))))
         return self.query.terms.keys() - matched - about_price - everyday_terms()
+
+    @property
+    def keeps_a_limit(self) -> bool:
+        """The message sets one on the price, and the best rows are those within it."""
+        digits = {term for bound in bounds_in(fold(self.query.subject)) for term in words(bound.digits)}
+        return any(digits & found.terms for found in self.sets[:1])
 
     @property
     def _of_the_one_thing(self) -> set[str]:

@@ -166,7 +166,7 @@ def _readings(material: Material) -> list[str]:
 
 def _lead_in(material: Material, evidence: list[Shown]) -> str:
     """A small model follows what it read last, and after words in English it answers in English."""
-    language = _sure_language(material)
+    language = _sure_language(material) or material.exchange.bot.language
     searched = _ALREADY_SEARCHED.say(language) if any(shown.matches for shown in evidence) else ""
     return " ".join(filter(None, [_reply_in(material), searched, _THE_MESSAGE.say(language)]))
 

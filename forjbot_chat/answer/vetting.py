@@ -9,7 +9,7 @@ _SENTENCE = re.compile(r".*?(?:[.!?…]+(?:\s+|$)|\n+|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?…]\s|\n")
 _DIGIT = re.compile(r"\d")
 _LOYALTY = re.compile(r"loyalty|лояльност|lealdade|fidelidade", re.IGNORECASE)
-_A_SCORE = re.compile(r"\d|score|rating|оценк|рейтинг|уров[ен]|pontua|nível", re.IGNORECASE)
+_A_SCORE = re.compile(r"score|rating|оценк|рейтинг|уров[ен]|pontua|nível", re.IGNORECASE)
 _RECENT_MESSAGES = 4
 
 
@@ -32,8 +32,10 @@ class Vetting:
         is_private = not _LOYALTY.search(self.public)
 
         def leaks(sentence: str) -> bool:
-            ours = self._ours.search(sentence)
-            tells_the_score = _LOYALTY.search(sentence) and (self.moved_the_score or _A_SCORE.search(sentence))
+            ours, score = self._ours.search(sentence), _A_SCORE.search(sentence)
+            if self.moved_the_score and score and score[0].lower() not in self.public.lower():
+                return True
+            tells_the_score = _LOYALTY.search(sentence) and (self.moved_the_score or score or _DIGIT.search(sentence))
             return bool((ours and ours[0] not in self.public) or (is_private and tells_the_score))
 
         kept = "".join(sentence for sentence in _SENTENCE.findall(reply) if not leaks(sentence))

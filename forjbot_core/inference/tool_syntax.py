@@ -17,7 +17,10 @@ _BLOCK = re.compile(
 )
 _STRAY_CLOSING = re.compile(rf"</(?:{_TOOL_WORD}|(?P<plain>tools?))>", re.IGNORECASE)
 # A model's special tokens, after which it writes only calls.
-_MARKER = re.compile(r"\[TOOL_(?:CALLS|REQUEST|RESULTS)\]|<[|｜](?:python_tag|tool|DSML|channel\|>commentary to=)")
+_MARKER = re.compile(
+    r"\[TOOL_(?:CALLS|REQUEST|RESULTS)\]|<[|｜](?:python_tag|tool|DSML|channel\|>commentary to=)"
+    rf"|\[(?:tools?|{_TOOL_WORD})\](?=\s*\Z)"
+)
 _CUT_MARKERS = ("<tools>", "<tool_calls>", "<tool_response>", "<function_calls>", "<|python_tag|>", "[TOOL_CALLS]")
 # Anything else is a wrapper only if it holds nothing but calls.
 _WRAPPER = re.compile(r"<(?P<tag>[A-Za-z][\w:-]{0,40})>|(?P<ticks>```|`(?!`))(?:(?<=```)[a-z]+\b)?|\[")

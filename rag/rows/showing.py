@@ -25,7 +25,7 @@ def rows_that_fit(found: RowSet, tokens: int) -> list[Row]:
     return [row for row in found.rows if row.id in kept]
 
 
-def extent(found: RowSet, shown: int) -> str:
+def extent(found: RowSet, shown: int, kind: str = "matching") -> str:
     """Whether a model sees the whole set, in words that it can act on."""
     count = len(found.rows)
     if not found.is_complete:
@@ -33,15 +33,13 @@ def extent(found: RowSet, shown: int) -> str:
     if shown == count == found.table.row_count:
         return "The whole table."
     if shown == count:
-        return "The only matching row." if count == 1 else f"All {count} matching rows."
+        return f"The only {kind} row." if count == 1 else f"All {count} {kind} rows."
     names = dict(enumerate(found.table.column_names))
     ranges = [
         f"{names.get(at) or f'Column {at + 1}'}: from {low.cells[at]} to {high.cells[at]}."
         for at, (low, high) in _extremes(found).items()
     ]
-    return " ".join(
-        [f"Only a part: {shown} of {count} matching rows.", *[f"Over all {count}:"] * bool(ranges), *ranges]
-    )
+    return " ".join([f"Only a part: {shown} of {count} {kind} rows.", *[f"Over all {count}:"] * bool(ranges), *ranges])
 
 
 def as_table(table: Table, rows: Sequence[Row]) -> str:

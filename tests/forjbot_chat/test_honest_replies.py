@@ -36,6 +36,20 @@ def test_sources_are_what_the_reply_used(fake_llm, ask, reply, expected):
     assert sorted(places(ask("какие есть палатки? какая гарантия?"))) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "lead_in", "orders_a_language"),
+    [
+        ("сколько стоит горелка?", "Сообщение собеседника:", True),
+        ("quanto custa o Kovea KB1005?", "A mensagem da pessoa:", True),
+        ("KB1005", "Сообщение собеседника:", False),
+    ],
+)
+def test_the_last_words_before_a_message_are_in_its_language_or_the_bots(ask, prompt, text, lead_in, orders_a_language):
+    ask(text)
+    assert prompt().endswith(f"{lead_in}\n{text}")
+    assert ("Отвечай по-русски" in prompt() or "Responda em" in prompt()) is orders_a_language
+
+
 def test_an_invented_price_is_asked_about_again(fake_llm, ask):
     fake_llm.say("Горелка стоит 1990 ₽.")
     fake_llm.say("Горелка стоит 2870 ₽.")
@@ -103,7 +117,9 @@ def test_however_a_reply_is_cut_the_caller_reads_it_whole(size):
 
 def test_our_bookkeeping_reaches_no_one(fake_llm, ask):
     fake_llm.say("", [("adjust_metric", {"metric_delta": -5, "reason": "cross"})])
-    fake_llm.say("I am sorry. The loyalty score has been adjusted by -5. I called memory_hint. How can I help?")
+    fake_llm.say(
+        "I am sorry. The loyalty score has been adjusted by -5. I called memory_hint. Your score fell. How can I help?"
+    )
     assert ask("this is awful")["reply"] == "I am sorry. How can I help?"
     fake_llm.say("We have no loyalty scheme.")
     assert ask("do you have a loyalty scheme?")["reply"] == "We have no loyalty scheme."

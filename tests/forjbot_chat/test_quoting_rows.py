@@ -80,6 +80,13 @@ def test_a_code_brings_its_row_and_no_others(outfitter, ask, prompt, real_embedd
     assert set(re.findall(r"TK-\d+", prompt())) == {"TK-402"}
 
 
+def test_rows_beyond_a_limit_stay_out_and_other_sizes_are_not_called_matching(outfitter, ask, prompt):
+    ask("палатки до 16000")
+    assert set(re.findall(r"TK-\d+", prompt())) == {"TK-101", "TK-102"}
+    ask("ветровка ладога xl", user="another")
+    assert "The only matching row." in prompt() and "All 3 related rows." in prompt()
+
+
 def test_a_budget_that_names_no_thing_brings_the_rows_within_it(bot, ask, prompt):
     give_file(bot, "a.csv", "Item,Price\n" + "\n".join(f"Backpack R{n},{100 * n}" for n in range(1, 60)))
     ask("do you have anything under 350?")

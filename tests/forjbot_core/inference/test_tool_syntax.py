@@ -69,6 +69,7 @@ ORDINARY = [
     "a { color: red }",
     "Давление <5 бар, [см. 2] {x} 😀",
     "memory is short",
+    '[tools]\nnode = "22"',
 ]
 
 
@@ -103,6 +104,11 @@ def test_a_call_cut_off_anywhere_is_removed(written):
         text, calls = read(f"Да.\n{written[:length]}")
         assert text == "Да.", written[:length]
         assert bool(calls) == ("}}" in written[:length])
+
+
+@pytest.mark.parametrize("written", ["[tools]", "[tool_call]\n"])
+def test_a_bare_marker_at_the_end_is_removed(written):
+    assert read(f"Да.\n{written}") == ("Да.", [])
 
 
 def test_a_call_is_known_by_its_shape_when_no_tool_is_named():
