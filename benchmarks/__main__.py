@@ -17,7 +17,7 @@ RUNS = {
         "retrieval {data}/xquad/en --queries {data}/xquad/ru --cache {cache}",
         f"retrieval {_SETS} --confidence --shop --cache {{cache}}",
     ],
-    "shop": ["shop {data}/shop", "shop benchmarks/businesses/pets", "shop benchmarks/businesses/bikes"],
+    "shop": ["shop {data}/shop", *(f"shop benchmarks/businesses/{name}" for name in ("pets", "bikes", "heldout"))],
     "mtrag": ["mtrag {data}/mtrag/fiqa {data}/mtrag/ibmcloud"],
     "rows": ["rows"],
     "recall": [
