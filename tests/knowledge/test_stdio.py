@@ -103,11 +103,11 @@ def test_it_brings_up_the_database_by_itself_survives_its_death_and_leaves_nothi
 
         def settled():
             found = session.call("search", query="базы")
-            return not found["warnings"] and found
+            # The vector may arrive between a search's ranking and its warnings.
+            return not found["warnings"] and found["matched_by"] == "meaning and words" and found
 
         saved = session.call("remember", **RECORD)
-        found = eventually(settled)
-        assert (found["records"][0]["id"], found["matched_by"]) == (saved["id"], "meaning and words")
+        assert eventually(settled)["records"][0]["id"] == saved["id"]
 
         first = installation.postgres()
         first.send_signal(3)  # PostgreSQL's immediate shutdown
