@@ -35,6 +35,7 @@ def report_recall(store: Store) -> None:
             groups.setdefault(name, []).append(share)
     parts = {"all": shares, **dict(sorted(groups.items())), "half the vectors": half_embedded, "no vectors": unembedded}
     print_table(["Evidence recalled", *HEADER], [_row(name, part) for name, part in parts.items()])
+    print(f"\nIn a turn's prompt: {fmean(store.shares_in_prompts()):.3f}")
 
 
 def report_signals(store: Store) -> None:

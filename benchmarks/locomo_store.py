@@ -8,11 +8,17 @@ from unittest.mock import patch
 
 from django.test import Client
 
+from benchmarks.answering import scripted_model, text_of
 from benchmarks.locomo_data import Conversation, Question
+from forjbot_chat.answer.compose import compose_answer
+from forjbot_chat.exchange import Exchange
+from forjbot_chat.models import Turn
 from forjbot_core.inference.embedding import Embedder
 from forjbot_core.models import ApiKey, BotConfig
+from forjbot_core.people import person_or_404
 from forjbot_core.search import embed_missing
 from forjbot_core.search.scope import run_sql
+from memory.language.words import one_line
 from memory.models import Message
 
 
@@ -37,6 +43,19 @@ class Store:
 
     def recall(self, user: str, query: str, limit: int) -> dict[str, Any]:
         return self.post(user, "recall", {"query": query, "limit": limit})
+
+    def shares_in_prompts(self) -> list[float]:
+        """For each question, the share of its evidence that a turn's first request to the model holds whole."""
+        texts = {(item.user, one["id"]): one_line(one["text"]) for item in self.conversations for one in item.messages}
+        shares = []
+        with scripted_model() as model:
+            for user, question in self.questions:
+                turn = Turn(bot=self.bot, user=person_or_404(self.bot, user), inline=True, text=question.text)
+                model.requests.clear()
+                compose_answer(Exchange([turn]))
+                prompt = one_line(text_of(model.requests[0]["messages"]))
+                shares.append(question.share_found([pk for pk in question.evidence if texts[user, pk] in prompt]))
+        return shares
 
     def embed_messages(self) -> None:
         embed_missing(Message, embedder=self.embedder)

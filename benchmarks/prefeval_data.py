@@ -1,0 +1,75 @@
+"""Histories in which a person states one preference on each topic, each followed by unrelated talk."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from benchmarks.locomo_data import Conversation, Question, read_conversations
+
+UNRELATED_AFTER_EACH = 30
+_STARTED = datetime(2026, 1, 5, 9, tzinfo=UTC)
+_LONGEST_TALK = 1500  # messages of one source: more only lengthen the embedding
+
+Said = tuple[str, str]  # a role and a text
+
+
+@dataclass(frozen=True)
+class Preferences:
+    topics: dict[str, list[dict[str, str]]]  # each item has a `preference` and a `question`
+    unrelated: list[Said]
+
+
+def read_preferences(path: Path, unrelated: Path | None) -> Preferences:
+    """A folder of PrefEval's topics, or one file with `topics` and `unrelated` exchanges of its own."""
+    if path.is_dir():
+        if unrelated is None:
+            raise ValueError("PrefEval has no unrelated talk: name MTRAG's or LoCoMo's folder with --unrelated.")
+        return Preferences(
+            {file.stem: json.loads(file.read_bytes()) for file in sorted(path.glob("*.json"))}, _talk(unrelated)
+        )
+    own = json.loads(path.read_bytes())
+    return Preferences(
+        own["topics"], [(role, pair[role]) for pair in own["unrelated"] for role in ("user", "assistant")]
+    )
+
+
+def histories(preferences: Preferences, most_people: int) -> list[Conversation]:
+    """Person n has the nth preference of each topic. A question's evidence is the message that states it."""
+    people = min(most_people, *map(len, preferences.topics.values()))
+    return [_history(preferences, number) for number in range(people)]
+
+
+def _history(preferences: Preferences, number: int) -> Conversation:
+    chance = random.Random(number)
+    topics = chance.sample(sorted(preferences.topics), len(preferences.topics))
+    talk, place = preferences.unrelated, 2 * chance.randrange(len(preferences.unrelated) // 2)
+    messages, questions = [], []
+    for day, topic in enumerate(topics):
+        item = preferences.topics[topic][number]
+        after = [talk[(place + step) % len(talk)] for step in range(UNRELATED_AFTER_EACH)]
+        place += UNRELATED_AFTER_EACH
+        for minute, (role, text) in enumerate([("user", item["preference"]), *after]):
+            at = _STARTED + timedelta(days=day, minutes=minute)
+            messages.append({"id": f"{topic}-{minute}", "role": role, "text": text, "at": at.isoformat()})
+        questions.append(Question(item["question"], item["preference"], 0, frozenset([f"{topic}-0"])))
+    return Conversation(f"person-{number}", messages, questions)
+
+
+def _talk(folder: Path) -> list[Said]:
+    if files := sorted(folder.glob("*/tasks.jsonl")):
+        return [said for file in files for said in _mtrag_talk(file)[: _LONGEST_TALK // len(files)]]
+    messages = [message for conversation in read_conversations(folder) for message in conversation.messages]
+    return [(message["role"], message["text"]) for message in messages[:_LONGEST_TALK]]
+
+
+def _mtrag_talk(file: Path) -> Sequence[Said]:
+    """A task repeats the turns before it, and ends with a question that has no answer yet."""
+    with file.open(encoding="utf-8") as lines:
+        tasks = [json.loads(line)["messages"] for line in lines if line.strip()]
+    pairs = dict.fromkeys(
+        (asked["text"], answer["text"]) for task in tasks for asked, answer in zip(task[::2], task[1::2], strict=False)
+    )
+    return [said for asked, answer in pairs for said in (("user", asked), ("assistant", answer))]
