@@ -46,13 +46,15 @@ def _history(preferences: Preferences, number: int) -> Conversation:
     chance = random.Random(number)
     topics = chance.sample(sorted(preferences.topics), len(preferences.topics))
     talk, place = preferences.unrelated, 2 * chance.randrange(len(preferences.unrelated) // 2)
-    messages, questions = [], []
+    messages: list[dict[str, str]] = []
+    questions = []
     for day, topic in enumerate(topics):
         item = preferences.topics[topic][number]
         after = [talk[(place + step) % len(talk)] for step in range(UNRELATED_AFTER_EACH)]
         place += UNRELATED_AFTER_EACH
         for minute, (role, text) in enumerate([("user", item["preference"]), *after]):
-            at = _STARTED + timedelta(days=day, minutes=minute)
+            # The day ends amid the unrelated talk, since recall favours a sitting's first messages.
+            at = _STARTED + timedelta(days=day + (minute > UNRELATED_AFTER_EACH // 2), minutes=len(messages))
             messages.append({"id": f"{topic}-{minute}", "role": role, "text": text, "at": at.isoformat()})
         questions.append(Question(item["question"], item["preference"], 0, frozenset([f"{topic}-0"])))
     return Conversation(f"person-{number}", messages, questions)

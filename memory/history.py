@@ -17,6 +17,7 @@ from memory.facts.record import drop_unsupported_evidence
 from memory.locks import lock_person
 from memory.models import Conversation, Message, Role, SummaryState
 from memory.models.messages import VISIBLE
+from memory.parts import add_parts
 from memory.style import count_style
 from memory.work.plan import plan_work
 
@@ -51,6 +52,7 @@ def append_messages(person: EndUser, messages: Sequence[NewMessage]) -> list[Mes
         if not rows:
             return []
         index_rows(rows, person.bot.language)
+        add_parts(rows)
         if written := [row.at for row in rows if row.role == Role.USER]:
             note_activity(person, min(max(written), now))
         _count_style(person, rows)
@@ -71,7 +73,10 @@ def edit_message(person: EndUser, external_id: str, text: str) -> bool:
             message.awaits_extraction = person.is_profiled and message.is_own_words and not message.withheld
             if not message.cleared and not message.withheld:
                 message.summary_state = SummaryState.WAITING
+            message.awaits_parts = False
             message.save()
+            message.parts.all().delete()
+            add_parts([message])
             index_rows([message], person.bot.language)
             drop_unsupported_evidence(person, message)
             plan_work(person)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from forjbot_core.models import BotConfig, EndUser
 from forjbot_core.search import missing_vectors
-from memory.models import MemoryTask, Message, UserFact
+from memory.models import MemoryTask, Message, MessagePart, UserFact
 from memory.work.run import why_waiting
 
 
@@ -25,7 +25,9 @@ class TaskStatus:
 def pending(bot: BotConfig) -> int:
     """Work that is under way or about to be. What waits for a model, a retry or a quiet moment is not."""
     tasks = 0 if why_waiting(bot) else _tasks(bot).filter(due_at__lte=timezone.now()).count()
-    return tasks + sum(missing_vectors(model.objects.filter(user__bot=bot)) for model in (Message, UserFact))
+    undivided = Message.objects.filter(user__bot=bot, awaits_parts=True).count()
+    searchable = (Message, MessagePart, UserFact)
+    return tasks + undivided + sum(missing_vectors(model.objects.filter(user__bot=bot)) for model in searchable)
 
 
 def waiting(bot: BotConfig) -> int:

@@ -1,9 +1,11 @@
 """How a person writes, counted without a model. Recent messages weigh most."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
-from memory.language.words import word_set, words
+from forjbot_core.language.detection import NAMES, is_surely_in, language_of
+from memory.language.words import WORD
 
 FEWEST_MESSAGES = 3
 _KEPT_PER_MESSAGE = 0.97  # a message's weight halves after 23 more
@@ -11,25 +13,23 @@ _SAMPLE_CHARACTERS = 600
 
 _EMOJI = re.compile(r"[\U0001f300-\U0001faff\u2600-\u27bf]|[:;]-?[)(D](?!\w)|\){2,}|^[^(]*\w\)$")
 _LAUGHTER = re.compile(r"k{3,}|(?:rs){2,}|a?(?:ha){2,}h?|а?(?:ха){2,}х?")
-_SLANG = word_set(
-    "спс пж пжл плз норм щас ща че чо ваще прив здарова кек лол имхо кринж жиза блин капец круто типа инфа сорян го "
-    "lol lmao omg btw idk imo tbh thx pls plz u ur gonna wanna gotta dunno yo bro dude nah yep sup kinda "
-    "vc vcs blz vlw tb tbm pq mano véi mds tmj obg pfv tô né eae td"
-)
-_FORMAL = word_set(
-    "вы вас вам ваш ваша ваши здравствуйте пожалуйста подскажите скажите благодарю уважаемый уважаемая будьте "
-    "dear sir madam kindly regards sincerely appreciate grateful please "
-    "senhor senhora prezado prezada prezados gostaria poderia gentileza atenciosamente agradeço"
-)
-_FAMILIAR = word_set("ты тебя тебе твой привет слушай скажи подскажи давай hey hiya yeah oi valeu beleza cara")
-_PORTUGUESE = word_set(
-    "não você vc que de um uma para pra com meu minha eu tenho obrigado obrigada olá oi sim por está bom quero tem "
-    "qual quanto em sou muito mais isso blz"
-)
-_ENGLISH = word_set(
-    "the is are you i i'm my and to of it what how have thanks hello hi yes with for can this that in please u"
-)
-LANGUAGE_NAMES = {"ru": "Russian", "pt": "Portuguese", "en": "English"}
+# As written, accents and all: "tô" is slang, and "to" is not.
+_SLANG = {
+    "ru": "спс пж пжл плз норм щас ща че чё чо ваще прив здарова кек лол имхо кринж жиза блин капец круто типа инфа "
+    "сорян го",
+    "en": "lol lmao omg btw idk imo tbh thx pls plz u ur gonna wanna gotta dunno yo bro dude nah yep sup kinda",
+    "pt": "vc vcs blz vlw tb tbm pq mano véi mds tmj obg pfv tô né eae td",
+}
+_FORMAL = {
+    "ru": "вы вас вам ваш ваша ваши здравствуйте пожалуйста подскажите скажите благодарю уважаемый уважаемая будьте",
+    "en": "dear sir madam kindly regards sincerely appreciate grateful please",
+    "pt": "senhor senhora prezado prezada prezados gostaria poderia gentileza atenciosamente agradeço agradeco",
+}
+_FAMILIAR = {
+    "ru": "ты тебя тебе твой привет слушай скажи подскажи давай",
+    "en": "hey hiya yeah",
+    "pt": "oi valeu beleza cara",
+}
 
 
 def count_style(counts: Mapping[str, float], texts: Iterable[str]) -> dict[str, float]:
@@ -38,7 +38,7 @@ def count_style(counts: Mapping[str, float], texts: Iterable[str]) -> dict[str, 
     for text in texts:
         seen = total.get("seen", 0)
         total = {trait: amount * _KEPT_PER_MESSAGE for trait, amount in total.items()} | {"seen": seen + 1}
-        for trait, amount in _traits(text[:_SAMPLE_CHARACTERS]).items():
+        for trait, amount in _traits(text[:_SAMPLE_CHARACTERS], _usual_language(total)).items():
             total[trait] = total.get(trait, 0) + amount
     return {trait: round(amount, 3) for trait, amount in total.items()}
 
@@ -48,10 +48,10 @@ def describe_style(counts: Mapping[str, float]) -> str:
     if counts.get("seen", 0) < FEWEST_MESSAGES:
         return ""
     share = {trait: amount / counts["weight"] for trait, amount in counts.items()}
-    languages = sorted((code for code in LANGUAGE_NAMES if share.get(code, 0) >= 0.2), key=lambda code: -share[code])
+    languages = sorted((code for code in NAMES if share.get(code, 0) >= 0.2), key=lambda code: -share[code])
     length = "short" if share["words"] < 8 else "medium-length" if share["words"] < 25 else "long"
     parts = [
-        f"writes in {' and '.join(LANGUAGE_NAMES[code] for code in languages)}" if languages else "",
+        f"writes in {' and '.join(NAMES[code] for code in languages)}" if languages else "",
         f"{length} messages (about {max(1, round(share['words']))} words)",
         f"{_register(share['formal'], share['familiar'])} tone",
         _how_often("slang", share["slang"]),
@@ -61,30 +61,28 @@ def describe_style(counts: Mapping[str, float]) -> str:
     return f"{line[0].upper()}{line[1:]}."
 
 
-def _traits(text: str) -> dict[str, float]:
-    written = words(text)
-    slang = any(word in _SLANG or _LAUGHTER.fullmatch(word) for word in written)
+def _traits(text: str, usual_language: str) -> dict[str, float]:
+    written = WORD.findall(unicodedata.normalize("NFC", text).lower())
+    shown = language_of(text)
+
+    def uses(listed: Mapping[str, str]) -> bool:
+        return not set(listed.get(shown or usual_language, "").split()).isdisjoint(written)
+
+    slang = uses(_SLANG) or any(_LAUGHTER.fullmatch(word) for word in written)
     traits: dict[str, float] = {
         "weight": 1,
         "words": len(written),
         "emoji": bool(_EMOJI.search(text)),
         "slang": slang,
-        "formal": not _FORMAL.isdisjoint(written),
-        "familiar": slang or not _FAMILIAR.isdisjoint(written),
+        "formal": uses(_FORMAL),
+        "familiar": slang or uses(_FAMILIAR),
     }
-    if language := language_of(text):
-        traits[language] = 1
-    return traits
+    return traits | ({shown: 1} if shown and is_surely_in(shown, text) else {})
 
 
-def language_of(text: str) -> str | None:
-    """`ru`, `pt` or `en`, where the text shows it."""
-    written = words(text)
-    if sum("а" <= word[0] <= "я" for word in written) * 3 > len(written):
-        return "ru"
-    portuguese = sum(word in _PORTUGUESE for word in written) + len(re.findall("[ãõç]", text))
-    english = sum(word in _ENGLISH for word in written)
-    return None if portuguese == english else "pt" if portuguese > english else "en"
+def _usual_language(counts: Mapping[str, float]) -> str:
+    """For a message that is too short to show its own."""
+    return max((code for code in NAMES if counts.get(code)), key=counts.__getitem__, default="")
 
 
 def _register(formal: float, familiar: float) -> str:

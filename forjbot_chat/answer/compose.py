@@ -127,7 +127,7 @@ def _ask_model(
         "model": model.endpoint.model,
         "model_error": "" if run.text else run.problem,
         "facts": {"standing": memory.standing_facts, "relevant": memory.relevant_facts},
-        "recalled_messages": material.recalled,
+        "recalled_messages": run.prompt.recalled,
         "prompt": run.prompt.messages,
         "tool_calls": run.tool_calls,
         "rejected": run.rejected,

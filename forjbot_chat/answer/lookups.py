@@ -16,8 +16,9 @@ from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.search import SearchQuery
 from forjbot_core.search.confidence import everyday_terms
 from forjbot_core.text import storable
-from memory.context import message_line
+from memory.facts.corrections import corrections_of
 from memory.recall import recall_messages
+from memory.recall.lines import LineWriter, in_time_order
 from rag.models import Table
 from rag.rows.filtering import COMPARISONS, Condition, select_rows
 from rag.rows.sets import RowFinder
@@ -94,9 +95,13 @@ class Lookups:
     def _history(self, arguments: dict[str, Any], tokens: int) -> str:
         bot, person = self._exchange.bot, self._exchange.person
         query = SearchQuery.build(_text(arguments, "query", required=True), bot.language)
-        found = [hit.row for hit in recall_messages(person, query, limit=_MESSAGES).hits] if person.pk else []
-        outdated = outdated_replies(bot, found)
-        return "\n".join(message_line(one, bot.zone) for one in found if one.pk not in outdated) or "Nothing matches."
+        if not person.pk or not (hits := recall_messages(person, query, limit=_MESSAGES).hits):
+            return "Nothing matches."
+        outdated = outdated_replies(bot, [hit.row for hit in hits])
+        writer = LineWriter(query, bot.zone, corrections_of(person))
+        return (
+            in_time_order(writer.fit([hit for hit in hits if hit.row.pk not in outdated], tokens)) or "Nothing matches."
+        )
 
     def _rows(self, arguments: dict[str, Any], tokens: int) -> str:
         where, limit = _conditions(arguments.get("where")), _number(arguments.get("limit"))

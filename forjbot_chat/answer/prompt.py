@@ -23,6 +23,7 @@ from forjbot_core.models import BotConfig
 from forjbot_core.text import Phrase
 from memory.context import MemoryContext
 from memory.models import Message
+from memory.recall.lines import Line, in_time_order
 
 _TOKENS_PER_MESSAGE = 6  # the chat format's own markers
 _TOKENS_OF_TAGS_AND_NOTES = 220
@@ -30,6 +31,8 @@ _SMALLEST_USEFUL_PIECE = 40
 _MOST_READINGS = 8
 # The most that each layer takes of the room left. Recent messages get the rest, with all that the layers leave.
 _SHARES = {"docs": 0.55, "facts": 0.08, "summary": 0.08, "style": 0.03, "recalled": 0.1, "references": 0.08}
+_SHARES["vital facts"] = 0.15  # within which the other facts count
+_SHARES_OF_UNUSED = {"facts": 0.15, "recalled": 0.25}  # of what the documents leave
 
 _NOTHING_FOUND = "No document matches this message."
 _WEAK_MATCHES = "No document clearly matches. Use the passages below only if they really answer the question."
@@ -66,10 +69,8 @@ class Material:
     has_documents: bool  # and they were searched
     outdated: set[int] = field(default_factory=set)  # ids of the bot's replies
 
-    @property
-    def recalled(self) -> list[str]:
-        pairs = zip(self.memory.messages, self.memory.message_rows, strict=True)
-        return [line for line, row in pairs if row.pk not in self.outdated]
+    def recalled(self, tokens: int) -> list[Line]:
+        return self.memory.writer.fit([hit for hit in self.memory.hits if hit.row.pk not in self.outdated], tokens)
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Prompt:
     conversation: list[str]  # the recent messages and this one, without what we put beside them
     public: str  # what the person may be told
     is_from_documents: bool
+    recalled: list[str]  # the older messages that it holds, best first
     reply_in: str  # asks for the person's language, in that language; may be empty
 
     @property
@@ -106,7 +108,10 @@ def build_prompt(material: Material, budget: int) -> Prompt:
     room = {layer: int(max(0, budget - frame - estimate_tokens(question)) * share) for layer, share in _SHARES.items()}
 
     evidence = gather(findings, room["docs"]) if findings else []
-    placed, standing, for_this_turn = _values(material, evidence, room)
+    unused = max(0, room["docs"] - estimate_tokens(_documents(evidence, bot)))
+    room |= {layer: room[layer] + int(unused * share) for layer, share in _SHARES_OF_UNUSED.items()}
+    recalled = material.recalled(room["recalled"])
+    placed, standing, for_this_turn = _values(material, evidence, recalled, room)
     layers = blocks(STANDING_LAYERS, added, standing)
     system = "\n\n".join(filter(None, [fill(opening, placed), do_not_know, preface, *layers]))
     beside = [*blocks(TURN_LAYERS, added, for_this_turn), *_references(exchange, room["references"])]
@@ -127,27 +132,28 @@ def build_prompt(material: Material, budget: int) -> Prompt:
         degraded=degraded,
         conversation=conversation,
         public="\n".join([bot.system_prompt, preface, placed["retrieved_docs"], *conversation]),
+        recalled=[line.text for line in recalled],
         reply_in=_reply_in(material),
         is_from_documents=bool(placed["retrieved_docs"]),
     )
 
 
 def _values(
-    material: Material, evidence: list[Shown], room: dict[str, int]
+    material: Material, evidence: list[Shown], recalled: list[Line], room: dict[str, int]
 ) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
     """The variables' values: where the operator places them, in the standing layers, and in this turn's."""
     memory, bot, person = material.memory, material.exchange.bot, material.exchange.person
     # A prompt that places both lists of facts holds the relevant ones twice.
-    facts_room = room["facts"] // (2 if {"user_facts", "retrieved_facts"} <= variables_in(bot.system_prompt) else 1)
-    facts = _fit(dict.fromkeys([*memory.relevant_facts, *memory.standing_facts]), facts_room)
-    relevant = facts[: len(memory.relevant_facts)]
+    copies = 2 if {"user_facts", "retrieved_facts"} <= variables_in(bot.system_prompt) else 1
+    facts = list(dict.fromkeys(memory.fact_lines(room["facts"] // copies, room["vital facts"] // copies).values()))
+    relevant = [fact for fact in facts if fact in memory.relevant_facts]
     now = bot.now()
     placed = {
         "background_summary": clip_to_tokens(memory.summary, room["summary"]),
         "style_profile": clip_to_tokens(memory.style, room["style"]),
         "user_facts": _bullets(facts),
         "retrieved_facts": _bullets(relevant),
-        "retrieved_messages": "\n".join(_fit(material.recalled, room["recalled"])),
+        "retrieved_messages": in_time_order(recalled),
         "retrieved_docs": _documents(evidence, bot) if evidence or material.has_documents else "",
         "metric_score": str(person.metric_score) if person.is_profiled else "",
         "now": f"{now:%A, %Y-%m-%d %H:%M} ({bot.time_zone})",
@@ -189,7 +195,11 @@ def _references(exchange: Exchange, tokens: int) -> list[str]:
 
 def _recent(material: Material, tokens: int) -> list[dict[str, str]]:
     newest_first = list(reversed(material.history))
-    spoken = (marked_as_outdated(one.text) if one.pk in material.outdated else _spoken(one) for one in newest_first)
+    earlier = [*newest_first[1:], None]
+    spoken = (
+        _when(one, before, material) + _spoken(one, material)
+        for one, before in zip(newest_first, earlier, strict=False)
+    )
     pairs = zip(newest_first, _fit(spoken, tokens), strict=False)
     return [{"role": "user" if one.role == "user" else "assistant", "content": text} for one, text in pairs][::-1]
 
@@ -228,10 +238,23 @@ def _current_message(exchange: Exchange) -> str:
     )
 
 
-def _spoken(message: Message) -> str:
+def _when(message: Message, previous: Message | None, material: Material) -> str:
+    """So that an old "tomorrow" is not today's. A reply shares its question's date, or a model would copy the label."""
+    bot = material.exchange.bot
+    day = message.at.astimezone(bot.zone).date()
+    is_a_reply = message.role != "user" and previous is not None and previous.at.astimezone(bot.zone).date() == day
+    if (days := (bot.today() - day).days) < 1 or is_a_reply:
+        return ""
+    return f"(written on {day}, {'yesterday' if days == 1 else f'{days} days ago'}) "
+
+
+def _spoken(message: Message, material: Material) -> str:
+    text = material.memory.writer.corrections.marked(message.text, message)
+    if message.pk in material.outdated:
+        return marked_as_outdated(text)
     if message.role == "operator":
-        return f"(a human operator wrote) {message.text}"
-    return _labelled(message.text, message.speaker if message.author_id else "", message.forwarded)
+        return f"(a human operator wrote) {text}"
+    return _labelled(text, message.speaker if message.author_id else "", message.forwarded)
 
 
 def _documents(evidence: list[Shown], bot: BotConfig) -> str:

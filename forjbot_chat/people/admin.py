@@ -41,6 +41,10 @@ class PersonAdmin(BotScopedAdmin):
             ("facts/<int:fact_id>/", views.edit_fact, "people_fact_change"),
             ("facts/<int:fact_id>/retract/", views.retract, "people_fact_retract"),
             ("facts/<int:fact_id>/delete/", views.remove_fact, "people_fact_delete"),
+            ("unsure/<int:unsure_id>/accept/", views.accept_claim, "people_unsure_accept"),
+            ("unsure/<int:unsure_id>/discard/", views.discard_claim, "people_unsure_discard"),
+            ("summary/", views.edit_summary, "people_summary"),
+            ("summary/rebuild/", views.rebuild_summary, "people_summary_rebuild"),
         ]
         own = [
             path(f"<int:person_id>/{end}", self.admin_site.admin_view(view), name=name) for end, view, name in routes

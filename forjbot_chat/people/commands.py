@@ -11,7 +11,8 @@ from forjbot_chat.people import phrases
 from forjbot_core.models import EndUser
 from memory.facts.find import current_facts
 from memory.language.words import one_line, words
-from memory.models import Conversation, UserFact
+from memory.models import UserFact
+from memory.summary.edit import shown_summary
 
 MOST_FACTS_SHOWN = 60
 LONGEST_QUOTE = 120
@@ -37,7 +38,7 @@ def answer_to_confirmation(exchange: Exchange) -> Outcome | None:
 def _memory(exchange: Exchange, argument: str) -> Outcome:
     person, language = exchange.person, exchange.bot.language
     facts = list(current_facts(person)[: MOST_FACTS_SHOWN + 1])
-    summary = Conversation.objects.filter(user=person).values_list("summary", flat=True).first()
+    summary = shown_summary(person)
     count = person.messages.count() + person.group_messages.count()
     lines = [f"• {_describe(fact)}" for fact in facts[:MOST_FACTS_SHOWN]] + ["…"] * (len(facts) > MOST_FACTS_SHOWN)
     contacts = _contacts(person)

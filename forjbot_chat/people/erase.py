@@ -13,8 +13,8 @@ from forjbot_chat.references import keep_start_payload, without_quotations
 from forjbot_core.models import EndUser
 from forjbot_core.search import Searchable, index_rows
 from forjbot_core.search.vectors import forget_rows
-from memory.facts.forget import rebuild_summary
 from memory.models import Message
+from memory.summary.edit import rebuild_summary
 
 
 @transaction.atomic

@@ -11,11 +11,14 @@ from crm.models import Lead
 from forjbot_core.graph_drawing import Edge, Node, draw_graph
 from forjbot_core.models import EndUser
 from memory.facts.find import current_facts
+from memory.facts.unsure import unsure_facts
 from memory.models import Conversation, Evidence, FactRelation, MemoryTask, UserFact
 from memory.status import tasks_of
+from memory.summary.edit import shown_summary
 
 MOST_FACTS = 300
 MOST_PAST_FACTS = 100
+MOST_UNSURE = 30
 MOST_EVIDENCE = 10
 MOST_DRAWN = 40
 MOST_SCORE_CHANGES = 5
@@ -27,6 +30,9 @@ def describe_person(person: EndUser) -> dict[str, Any]:
     past = person.facts.exclude(status=UserFact.Status.CURRENT).select_related("replaced_by")
     return {
         "conversation": Conversation.objects.filter(user=person).first(),
+        "summary": shown_summary(person),
+        "unsure_facts": unsure_facts(person)[:MOST_UNSURE],
+        "unsure_count": person.unsure_facts.count(),
         "facts": facts,
         "fact_count": current_facts(person).count() if len(facts) == MOST_FACTS else len(facts),
         "past_facts": past.order_by("-ended_at", "-id").prefetch_related(evidence)[:MOST_PAST_FACTS],

@@ -1,5 +1,6 @@
 """The console's page about one person, and its actions. Each checks a permission and the operator's bots."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
-from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from forjbot_chat.people.export import export_person
 from forjbot_chat.people.overview import describe_person
@@ -21,9 +22,13 @@ from forjbot_core.console import within_visible_bots
 from forjbot_core.errors import InputError
 from forjbot_core.models import EndUser
 from memory.facts.edit import add_fact, correct_fact, retract_fact
-from memory.facts.forget import delete_fact
+from memory.facts.forget import Choice, delete_fact
+from memory.facts.mentions import listed_mentions
+from memory.facts.unsure import accept_unsure, discard_unsure, unsure_facts
+from memory.models import UnsureFact
 from memory.models.facts import LONGEST_VALUE
 from memory.notes import save_note
+from memory.summary.edit import LONGEST_SUMMARY, request_rebuild, shown_summary, write_summary
 from memory.work.plan import retry_now
 
 
@@ -44,6 +49,16 @@ class FactForm(forms.Form):
     )
     category = forms.CharField(
         label=gettext_lazy("Category"), max_length=40, required=False, widget=UnfoldAdminTextInputWidget
+    )
+
+
+class SummaryForm(forms.Form):
+    summary = forms.CharField(
+        label=gettext_lazy("Summary"),
+        help_text=gettext_lazy("Later messages are folded into this text."),
+        max_length=LONGEST_SUMMARY,
+        required=False,
+        widget=UnfoldAdminTextareaWidget(attrs={"rows": 12}),
     )
 
 
@@ -112,9 +127,58 @@ def remove_fact(request: HttpRequest, person_id: int, fact_id: int) -> HttpRespo
     person = _person(request, person_id, "memory.delete_userfact")
     fact = get_object_or_404(person.facts, pk=fact_id)
     if request.method != "POST":
-        return _render(request, "fact_delete", person, _("Delete a fact"), {"fact": fact})
-    delete_fact(fact)
+        mentions = dict(zip(("mentioning", "notes"), listed_mentions(fact), strict=True))
+        return _render(request, "fact_delete", person, _("Delete a fact"), {"fact": fact, **mentions})
+    delete_fact(fact, Choice(*_unticked_and_ticked(request, "message"), *_unticked_and_ticked(request, "note")))
     return _back(request, person, _("The fact is deleted."))
+
+
+@require_POST
+def accept_claim(request: HttpRequest, person_id: int, unsure_id: int) -> HttpResponse:
+    person = _person(request, person_id, "memory.add_userfact")
+    return _attempt(request, person, lambda: accept_unsure(_unsure(person, unsure_id)), _("The fact is saved."))
+
+
+@require_POST
+def discard_claim(request: HttpRequest, person_id: int, unsure_id: int) -> HttpResponse:
+    person = _person(request, person_id, "memory.delete_userfact")
+    discard_unsure(_unsure(person, unsure_id))
+    return _back(request, person, _("The claim is discarded."))
+
+
+def edit_summary(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = _person(request, person_id, "forjbot_core.change_enduser")
+    form = SummaryForm(request.POST if request.method == "POST" else None, initial={"summary": shown_summary(person)})
+    if form.is_valid():
+        write_summary(person, form.cleaned_data["summary"])
+        return _back(request, person, _("The summary is saved."))
+    return _render(request, "summary_form", person, _("Edit the summary"), {"form": form})
+
+
+@require_POST
+def rebuild_summary(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = _person(request, person_id, "forjbot_core.change_enduser")
+    return _attempt(request, person, lambda: request_rebuild(person), _("The summary is being written again."))
+
+
+def _unticked_and_ticked(request: HttpRequest, kind: str) -> tuple[set[int], set[int]]:
+    """What came after the page was drawn is in neither, and goes as it would by default."""
+    shown = " ".join(request.POST.getlist(f"shown_{kind}s")).split()
+    ticked = {int(pk) for pk in request.POST.getlist(kind) if pk.isdecimal() and len(pk) < 19}
+    return {int(pk) for pk in shown if pk.isdecimal() and len(pk) < 19} - ticked, ticked
+
+
+def _unsure(person: EndUser, unsure_id: int) -> UnsureFact:
+    return get_object_or_404(unsure_facts(person), pk=unsure_id)
+
+
+def _attempt(request: HttpRequest, person: EndUser, action: Callable[[], object], notice: str) -> HttpResponse:
+    try:
+        action()
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(_page_url(person))
+    return _back(request, person, notice)
 
 
 def _person(request: HttpRequest, person_id: int, *permissions: str) -> EndUser:

@@ -1,6 +1,9 @@
+from dataclasses import replace
 from typing import Any
 
 from forjbot_chat.tools.base import Tool, ToolContext
+from forjbot_core.models import BotConfig
+from memory.facts.rules import as_list, names_the_forbidden
 from memory.language.words import stems
 from memory.models import Message
 from memory.notes import save_note
@@ -15,6 +18,8 @@ def _remember(context: ToolContext, arguments: dict[str, Any]) -> str:
         return "Not saved: no notes are kept in this chat."
     if all(turn.forwarded for turn in context.exchange.turns):
         return "Not saved: a forwarded message says nothing about the person."
+    if names_the_forbidden(context.exchange.bot, note):
+        return "Not saved: this bot does not remember that."
     context.outcome.effects.append(lambda incoming: save_note(person, note, _source_of(note, incoming)))
     return "Saved."
 
@@ -33,3 +38,9 @@ MEMORY_HINT = Tool(
     required=["note"],
     call=_remember,
 )
+
+
+def memory_hint_for(bot: BotConfig) -> Tool:
+    rules = {"These count too": as_list(bot.also_remember), "Never note anything about": as_list(bot.never_remember)}
+    added = "".join(f" {lead}: {items}." for lead, items in rules.items() if items)
+    return replace(MEMORY_HINT, description=MEMORY_HINT.description + added)

@@ -25,7 +25,15 @@ class BotAdmin(BotScopedAdmin):
     fieldsets = [
         _tab(_("General"), "name", "slug", "language", "time_zone", "provider", "system_prompt", "greeting"),
         _tab(_("Documents"), "rag_enabled", "do_not_know", "show_sources", "fusion", "vision_provider"),
-        _tab(_("Memory"), "short_term_context_n", "compress_after", "extract_every_n", "trace_days"),
+        _tab(
+            _("Memory"),
+            "short_term_context_n",
+            "compress_after",
+            "extract_every_n",
+            "also_remember",
+            "never_remember",
+            "trace_days",
+        ),
         _tab(
             _("Tools"),
             "tool_memory_hint",

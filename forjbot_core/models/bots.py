@@ -11,6 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.encryption import EncryptedTextField
 
+LONGEST_MEMORY_RULE = 400
+
 
 class Language(models.TextChoices):
     ENGLISH = "en", "English"
@@ -154,6 +156,21 @@ class BotConfig(models.Model):
         default=5,
         validators=[MinValueValidator(1)],
         help_text=_("Facts are also extracted when a conversation goes quiet."),
+    )
+    also_remember = models.TextField(
+        _("also remember"),
+        blank=True,
+        max_length=LONGEST_MEMORY_RULE,
+        help_text=_("What else to note about a person, one thing a line, such as their bike's frame size."),
+    )
+    never_remember = models.TextField(
+        _("never remember"),
+        blank=True,
+        max_length=LONGEST_MEMORY_RULE,
+        help_text=_(
+            "One thing a line. A key or a category, such as phone or health, is always refused; "
+            "anything else is left to the model. Messages and facts that are already stored stay."
+        ),
     )
 
     tool_memory_hint = models.BooleanField(_("save notes about a person"), default=True)

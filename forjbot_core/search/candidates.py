@@ -35,6 +35,10 @@ CHOSEN = f"""
 """
 CHOSEN_VECTORS = f"SELECT (SELECT {PACK} FROM ({CHOSEN}) chosen), NULL, {STATE}"
 # Text hashes are as good as random, so the first by hash are a fair sample.
+SAMPLE = (
+    f"SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE} ORDER BY text_hash LIMIT {SAMPLE_ROWS}) sample"
+)
+CHOSEN_WITH_A_SAMPLE = f"SELECT (SELECT {PACK} FROM ({CHOSEN}) chosen), ({SAMPLE}), {STATE}"
 NEAREST_VECTORS = f"""
 SELECT set_config('hnsw.ef_search', %(ef_search)s, true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
 SELECT (
@@ -44,9 +48,7 @@ SELECT (
         UNION ALL
         {CHOSEN}
     ) nearest
-), (
-    SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE} ORDER BY text_hash LIMIT {SAMPLE_ROWS}) sample
-), {STATE}
+), ({SAMPLE}), {STATE}
 """
 
 
@@ -123,11 +125,11 @@ class _AllowedRows:
         return np.unique(np.frombuffer(run_sql(sql, params)[0][0] or b"", ">i8").astype(np.int64))
 
 
-def read_cosines(scope: Scope, vector: QueryVector | None, ids: Ids | None = None) -> Cosines:
+def read_cosines(scope: Scope, vector: QueryVector | None, ids: Ids | None = None, *, sample: bool = False) -> Cosines:
     """The cosines of every row of the scope that has a vector, or only of these rows."""
     if ids is None:
         return _read_cosines(EVERY_VECTOR, scope, vector, NO_COSINES.ids, 0)
-    return _read_cosines(CHOSEN_VECTORS, scope, vector, ids, 0)
+    return _read_cosines(CHOSEN_WITH_A_SAMPLE if sample else CHOSEN_VECTORS, scope, vector, ids, 0)
 
 
 def _read_cosines(sql: str, scope: Scope, vector: QueryVector | None, also: Ids, count: int) -> Cosines:

@@ -56,19 +56,23 @@ def _is_named(code: Code, query: SearchQuery, matches: WordMatches) -> bool:
 
 def judge(query: SearchQuery, legs: LegScores, positions: Ids, rows: Sequence[Any]) -> list[bool]:
     """Whether each row matches. `positions` are the rows' places in the arrays of `legs`."""
-    ids = legs.ids[positions]
-    closeness = legs.closeness[positions]
+    return judge_closeness(query, legs.matches, legs.ids[positions], legs.closeness[positions], rows)
+
+
+def judge_closeness(
+    query: SearchQuery, matches: WordMatches, ids: Ids, closeness: Scores, rows: Sequence[Any]
+) -> list[bool]:
     if not query.has_subject:
         # "Who are you?" has only stop words, yet a list of common questions may hold that very one.
         return ((closeness >= CLOSENESS_WITHOUT_TERMS) & query.is_stop_word_question).tolist()
-    coverage = _coverage(query.terms, legs.matches, ids)
+    coverage = _coverage(query.terms, matches, ids)
     if query.question_terms.keys() - everyday_terms():  # a bare "How much?" is about what came before it
-        coverage = np.maximum(coverage, _coverage(query.question_terms, legs.matches, ids))
+        coverage = np.maximum(coverage, _coverage(query.question_terms, matches, ids))
     with_vector = (closeness + coverage >= BOTH_SIGNS) | (closeness >= CLOSENESS_ALONE)
     relevant = np.where(np.isnan(closeness), coverage >= COVERAGE_ALONE, with_vector)
     for at in np.flatnonzero(~relevant & (closeness >= CLOSENESS_ACROSS_LANGUAGES)).tolist():
         relevant[at] = languages_differ(language_of(query.subject), language_of(rows[at].search_text()))
-    return _require_codes(query, legs.matches, ids, relevant).tolist()
+    return _require_codes(query, matches, ids, relevant).tolist()
 
 
 def _coverage(terms: Collection[str], matches: WordMatches, ids: Ids) -> Scores:

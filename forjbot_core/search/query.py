@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -97,6 +98,10 @@ class SearchQuery:
     @property
     def degraded(self) -> list[str]:
         return list(self._embedding[1])
+
+    def embed_beside(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """By the embedder that gives this query its vector. Raises EmbedderUnavailable."""
+        return (self.embedder or get_embedder()).embed(texts, query=True)
 
     @cached_property
     def _embedding(self) -> tuple[QueryVector | None, list[str]]:

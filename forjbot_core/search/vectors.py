@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, embedder_configured, get_embedder
 from forjbot_core.search.calibration import calibrate
-from forjbot_core.search.query import vector_literal
+from forjbot_core.search.query import QueryVector, vector_literal
 from forjbot_core.search.scope import Scope, run_sql, searchable_models
 from forjbot_core.search_index.models import Entry
 from forjbot_core.text import storable
@@ -57,6 +57,13 @@ def text_hash(text: str) -> UUID:
 def reuse_vectors(scope: Scope, hashes: Mapping[int, UUID]) -> dict[int, str]:
     """Gives rows the vector that their text already has in the scope, or else none. Returns the models, by row."""
     return dict(run_sql(REUSE, {**scope.lookup, "ids": list(hashes), "hashes": list(hashes.values())}))
+
+
+def stored_vector(scope: Scope, row_id: int, model: str) -> QueryVector | None:
+    """A row's own, for finding the rows that are like it."""
+    sql = "SELECT vector::vector::real[] FROM search_embedding WHERE row_id = %s AND kind = %s AND model = %s"
+    found = run_sql(sql, [row_id, scope.kind, model])
+    return QueryVector(model, np.array(found[0][0], np.float32)) if found else None
 
 
 def lacking_vectors(model: str) -> QuerySet[Entry]:

@@ -2,13 +2,14 @@ from datetime import date as Date
 from datetime import datetime
 
 from django.http import Http404
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Query, Router, Schema, Status
 
 from forjbot_core.auth import BotRequest
 from forjbot_core.people import ensure_person, person_or_404
 from memory.facts.edit import add_fact, correct_fact, retract_fact
 from memory.facts.find import current_facts
-from memory.facts.forget import delete_fact
+from memory.facts.forget import Choice, delete_fact
+from memory.facts.mentions import listed_mentions
 from memory.models import FactRelation, UserFact
 
 router = Router(tags=["memory"])
@@ -62,6 +63,25 @@ class NewFact(Schema):
     importance: int | None = Field(None, description="From 1 to 5. Facts of 4 (the default) and 5 are in every prompt.")
 
 
+class MentionOut(Schema):
+    id: int
+    text: str
+    sign: str = Field(description="`states`, `echoes`, `value`, `telling_word` or `common_word`.")
+    goes: bool = Field(description="Whether it goes with the fact, unless the request to delete says otherwise.")
+
+
+class MentionsOut(Schema):
+    messages: list[MentionOut]
+    notes: list[MentionOut]
+
+
+class ChoiceIn(Schema):
+    keep_messages: list[int] = Field([], description="Ids from `mentions`, as in the other three.")
+    withhold_messages: list[int] = []
+    keep_notes: list[int] = []
+    delete_notes: list[int] = []
+
+
 class Correction(Schema):
     key: str | None = None
     value: str | None = None
@@ -108,7 +128,14 @@ def retract(request: BotRequest, user: str, fact_id: int) -> UserFact:
 
 
 @router.delete("/users/{user}/facts/{fact_id}", response={204: None})
-def remove_fact(request: BotRequest, user: str, fact_id: int) -> Status[None]:
-    """Deletes it with its history, keeps the messages that mention it out of prompts, and rebuilds the summary."""
-    delete_fact(_fact_or_404(request, user, fact_id))
+def remove_fact(request: BotRequest, user: str, fact_id: int, choice: Query[ChoiceIn]) -> Status[None]:
+    """Deletes it with its history and notes, withholds the messages that mention it, and rebuilds the summary."""
+    delete_fact(_fact_or_404(request, user, fact_id), Choice(**choice.model_dump()))
     return Status(204, None)
+
+
+@router.get("/users/{user}/facts/{fact_id}/mentions", response=MentionsOut)
+def list_mentions(request: BotRequest, user: str, fact_id: int) -> dict[str, object]:
+    """What deleting it would take along. Changes nothing."""
+    messages, notes = listed_mentions(_fact_or_404(request, user, fact_id))
+    return {"messages": messages, "notes": notes}

@@ -12,11 +12,14 @@ from forjbot_core.errors import InputError
 from forjbot_core.people import ensure_person, find_person
 from memory.history import NewMessage, append_messages
 from memory.recall.briefing import Briefing, brief
+from memory.recall.lines import Line
 from memory.work.plan import extract_now
 
 router = Router(tags=["memory"])
 
-MOST_RECALLED = 500
+USUAL_LIMIT, MOST_RECALLED = 10, 500
+FEWEST_TOKENS, MOST_TOKENS = 50, 1_000_000
+_FEWEST_TOKENS_OF_A_LINE = 20
 YEARS = range(1900, 2200)
 
 
@@ -46,7 +49,10 @@ class Stored(Schema):
 
 class RecallIn(Schema):
     query: str
-    limit: int = Field(10, ge=1, le=MOST_RECALLED)
+    limit: int = Field(USUAL_LIMIT, ge=1, le=MOST_RECALLED, description="With `max_tokens`, by default as many as fit.")
+    max_tokens: int | None = Field(
+        default=None, ge=FEWEST_TOKENS, le=MOST_TOKENS, description="The most that `context` may take."
+    )
 
 
 # Plain pydantic models: ninja's Schema looks each field up through a Python wrapper, which costs a fifth of a recall.
@@ -56,6 +62,10 @@ class RecalledMessageOut(BaseModel):
     speaker: str
     text: str
     at: datetime
+    excerpt: str = Field(description="What `context` holds of it: a long one's matching part, and any corrections.")
+    score: float = Field(description="Comparable only within one reply.")
+    matches: bool = Field(description="It really bears on the query, and is not just the nearest there is.")
+    later_than: datetime | None = Field(description="The time of a recalled statement that it may have changed.")
 
 
 class RecalledFactOut(BaseModel):
@@ -100,12 +110,12 @@ def recall(request: BotRequest, user: str, body: RecallIn) -> dict[str, Any]:
     if not body.query.strip():
         raise InputError("query is empty: send the question or message to recall for.")
     person = find_person(request.auth, user)
-    found = brief(person, body.query, body.limit) if person else Briefing()
+    limit = body.limit
+    if body.max_tokens and "limit" not in body.model_fields_set:
+        limit = min(body.max_tokens // _FEWEST_TOKENS_OF_A_LINE, MOST_RECALLED)
+    found = brief(person, body.query, limit, body.max_tokens) if person else Briefing()
     return {
-        "messages": [
-            {"id": row.external_id or None, "role": row.role, "speaker": row.speaker, "text": row.text, "at": row.at}
-            for row in found.messages
-        ],
+        "messages": [_described(line) for line in found.messages],
         "facts": [
             {
                 "id": fact.pk,
@@ -120,4 +130,19 @@ def recall(request: BotRequest, user: str, body: RecallIn) -> dict[str, Any]:
         "summary": found.summary,
         "context": found.context,
         "degraded": found.degraded,
+    }
+
+
+def _described(line: Line) -> dict[str, Any]:
+    hit, row = line.hit, line.hit.row
+    return {
+        "id": row.external_id or None,
+        "role": row.role,
+        "speaker": row.speaker,
+        "text": row.text,
+        "at": row.at,
+        "excerpt": line.excerpt,
+        "score": round(hit.score, 3),
+        "matches": hit.matches,
+        "later_than": hit.later_than.at if hit.later_than else None,
     }

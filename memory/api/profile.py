@@ -7,6 +7,7 @@ from forjbot_core.models import EndUser
 from forjbot_core.people import person_or_404
 from memory.models import Conversation
 from memory.status import tasks_of
+from memory.summary.edit import request_rebuild, shown_summary, write_summary
 from memory.work.plan import retry_now
 
 router = Router(tags=["memory"])
@@ -30,13 +31,17 @@ class ProfileOut(Schema):
     tasks: list[TaskOut] = Field(description="Extraction and summarising that is not done yet.")
 
 
+class SummaryIn(Schema):
+    summary: str
+
+
 def _profile(person: EndUser) -> dict[str, object]:
     conversation = Conversation.objects.filter(user=person).first() or Conversation()
     return {
         "user": person.public_id,
         "name": person.display_name,
         "metric_score": person.metric_score,
-        "summary": conversation.summary,
+        "summary": shown_summary(person),
         "style_profile": conversation.style_profile,
         "last_message_at": person.last_message_at,
         "tasks": tasks_of(person),
@@ -47,6 +52,22 @@ def _profile(person: EndUser) -> dict[str, object]:
 def get_profile(request: BotRequest, user: str) -> dict[str, object]:
     """A person's loyalty, summary and style."""
     return _profile(person_or_404(request.auth, user))
+
+
+@router.put("/users/{user}/summary", response=ProfileOut)
+def put_summary(request: BotRequest, user: str, body: SummaryIn) -> dict[str, object]:
+    """Replaces the summary. Later messages are folded into this text."""
+    person = person_or_404(request.auth, user)
+    write_summary(person, body.summary)
+    return _profile(person)
+
+
+@router.post("/users/{user}/summary/rebuild", response={202: ProfileOut})
+def rebuild_summary(request: BotRequest, user: str) -> Status[dict[str, object]]:
+    """Empties the summary, and has the model write it again from the messages."""
+    person = person_or_404(request.auth, user)
+    request_rebuild(person)
+    return Status(202, _profile(person))
 
 
 @router.post("/users/{user}/process", response={202: ProfileOut})

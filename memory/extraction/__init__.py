@@ -1,1 +1,1 @@
-"""Extracting facts: the model proposes, and the code believes only what the person's own words bear out."""
+"""Extracting facts: the model judges what was meant, and code checks where the words came from."""

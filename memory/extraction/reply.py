@@ -5,6 +5,7 @@ from typing import Any
 
 from forjbot_core.inference.chat import ChatError
 from memory.language.keys import NOTE, OTHER, known_key, slug
+from memory.language.relatives import subject_named
 from memory.language.words import one_line
 
 MOST_CLAIMS = 50
@@ -28,7 +29,8 @@ def read_claims(reply: Any) -> list[Claim]:
     items = _items(reply)
     if items is None:
         raise ChatError('The chat model\'s JSON holds no list of "facts"')
-    claims = [claim for item in items[:MOST_CLAIMS] if (claim := _claim(item))]
+    items = [item for item in items[:MOST_CLAIMS] if not _is_refuted(item)]
+    claims = [claim for item in items if (claim := _claim(item))]
     if items and not claims:
         raise ChatError("The chat model's facts lack a key, a value or a quote")
     return claims
@@ -45,6 +47,10 @@ def _items(reply: Any) -> list[Any] | None:
     return next((items for name in _LISTS if (items := _items(fields.get(name))) is not None), None)
 
 
+def _is_refuted(item: Any) -> bool:
+    return isinstance(item, dict) and str(item.get("verdict", "true")).lower() not in ("true", "yes", "none")
+
+
 def _claim(item: Any) -> Claim | None:
     if not isinstance(item, dict):
         return None
@@ -59,7 +65,8 @@ def _claim(item: Any) -> Claim | None:
         str(fields.get(flag)).lower() in _ENDING_WORDS
         for flag in ("ended", "retract", "retracted", "action", "op", "operation", "status")
     )
-    return Claim(_stable_key(name, category), value, quote, _text(fields, "about", "subject") or owner, ended)
+    about = _text(fields, "about", "subject") or owner
+    return Claim(_stable_key(name, category), value, quote, about if subject_named(about) else "", ended)
 
 
 def _text(fields: dict[str, Any], *names: str) -> str:

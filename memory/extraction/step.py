@@ -1,13 +1,18 @@
 """One step of extraction: read a batch of a person's messages, and record the facts in it."""
 
+from itertools import takewhile
+
 from django.db.models import F, Q
 
 from forjbot_core.inference.chat import ChatError
 from forjbot_core.models import EndUser
-from memory.extraction.prompt import SCHEMA, answer_line, extraction_prompt
-from memory.extraction.reply import Claim, read_claims
-from memory.extraction.verify import verify_claims
+from memory.extraction.prompt import answer_line, extraction_prompt, facts_schema
+from memory.extraction.reply import read_claims
+from memory.extraction.second_look import look_again
+from memory.extraction.verify import Doubt, Finding, verify_claims
 from memory.facts.record import record_statements
+from memory.facts.rules import is_forbidden
+from memory.facts.unsure import drop_answered, hold_as_unsure
 from memory.language.words import is_small_talk, one_line, sentences, words
 from memory.model_calls import BackgroundModel, fitting_count, split_to_fit
 from memory.models import Message, Role
@@ -15,6 +20,7 @@ from memory.models import Message, Role
 BATCH = 16
 _SHORT_ANSWER_WORDS = 4
 _LONGEST_QUESTION = 120
+_LONGEST_LINE_REPEATED = 600
 _MOST_COUNTED_FAILURES = 1000
 
 
@@ -25,19 +31,21 @@ class Extraction:
         self.person = person
         self.unread = person.messages.filter(awaits_extraction=True)
         self.batch: list[Message] = []
-        self.claims: list[Claim] = []
+        self.findings: list[Finding] = []
 
     def ask(self, model: BackgroundModel, attempts: int) -> None:
-        room = model.room_beside(extraction_prompt([], model.context_tokens))
+        bot = self.person.bot
+        room = model.room_beside(extraction_prompt(bot, [], model.context_tokens))
         messages = self._next_messages()
         lines = [self._line(message) for message in messages]
         count = fitting_count(lines, room)
-        self.batch, lines = messages[:count], [line for line in lines[:count] if line]
+        read = {message.pk: line for message, line in zip(messages[:count], lines, strict=False) if line}
+        self.batch, lines, claims = messages[:count], list(read.values()), []
         requests = [[piece] for piece in split_to_fit(lines[0], room - 3)] if len(lines) == 1 else [lines]
         try:
             for request in filter(None, requests):
-                prompt = extraction_prompt(request, model.context_tokens)
-                self.claims += read_claims(model.ask_json("facts", prompt, SCHEMA))
+                prompt = extraction_prompt(bot, request, model.context_tokens)
+                claims += read_claims(model.ask_json("facts", prompt, facts_schema(bot)))
         except ChatError as error:
             if not error.transient:
                 failed = self.unread.filter(pk__in=[message.pk for message in self.batch])
@@ -45,12 +53,21 @@ class Extraction:
                     extraction_failures=F("extraction_failures") + 1
                 )
             raise
+        found = verify_claims([claim for claim in claims if not is_forbidden(bot, claim.key)], self.batch, bot.zone)
+        doubted = [(one, _lines_for(one, read)) for one in found if one.doubt == Doubt.UNCONFIRMED]
+        self.findings = [one for one in found if one.doubt != Doubt.UNCONFIRMED] + look_again(model, doubted)
 
     def store(self) -> None:
         # While the model was reading, a message may have been edited, or withheld with a deleted fact.
         texts = dict(self.unread.filter(pk__in=[message.pk for message in self.batch]).values_list("pk", "text"))
         intact = [message for message in self.batch if texts.get(message.pk) == message.text]
-        record_statements(self.person, verify_claims(self.claims, intact, self.person.bot.zone))
+        findings = [finding for finding in self.findings if finding.message in intact]
+        record_statements(self.person, [finding.statement for finding in findings if not finding.doubt])
+        for finding in findings:
+            if finding.doubt:
+                hold_as_unsure(self.person, finding.statement, finding.doubt)
+            else:
+                drop_answered(self.person, finding.statement)
         self.unread.filter(pk__in=[message.pk for message in intact]).update(
             awaits_extraction=False, extraction_failures=0
         )
@@ -80,3 +97,11 @@ class Extraction:
             return ""
         question = one_line(sentences(previous.text)[-1])
         return question if len(question) <= _LONGEST_QUESTION else ""
+
+
+def _lines_for(finding: Finding, read: dict[int, str]) -> list[str]:
+    """Its message, or that part of a long one, after the message before it, which may say who "she" is."""
+    before = list(takewhile(lambda pk: pk != finding.message.pk, read))[-1:]
+    line = read.get(finding.message.pk, finding.message.text)
+    own = line if len(line) <= _LONGEST_LINE_REPEATED else one_line(finding.surroundings)
+    return [*(read[pk] for pk in before if len(read[pk]) <= _LONGEST_LINE_REPEATED), own]

@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from forjbot_core.models import EndUser
 from forjbot_core.search import SearchQuery, hybrid_search
-from memory.language.keys import NOTE, STANDING_IMPORTANCE
+from memory.language.keys import EVENT, INSTRUCTION, NOTE, STANDING_IMPORTANCE, VITAL_KEYS, spec_of
+from memory.language.words import stem, stems
 from memory.models import FactRelation, UserFact
 
-MOST_STANDING = 20
+MOST_STANDING = 40
+CROWDED_PROFILE = 15
+_MOST_WEIGHED = 500
 MOST_RELEVANT = 6
 MOST_LINKED = 4
 _CLOSE_ENOUGH = 0.4
-_KEYS_THAT_AGE = ("age", "health")
+_KEYS_THAT_AGE = ("age", "health", "size")
+_VITAL_STEMS = frozenset(stem(word) for key in ("allergy", INSTRUCTION) for word in spec_of(key).stated_as)
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,35 @@ def current_facts(person: EndUser) -> QuerySet[UserFact]:
 
 
 def standing_facts(person: EndUser) -> list[UserFact]:
-    """What every prompt holds. An event leaves it once its day has passed."""
+    """What every prompt holds, the most needed first. An event leaves it once its day has passed."""
     not_over = Q(date=None) | Q(date__gte=person.bot.today()) | Q(key=NOTE)
-    return list(current_facts(person).filter(not_over, importance__gte=STANDING_IMPORTANCE)[:MOST_STANDING])
+    standing = current_facts(person).filter(not_over, importance__gte=STANDING_IMPORTANCE)
+    facts = list(
+        standing.order_by(Case(When(key__in=VITAL_KEYS, then=0), default=1), "-importance", "-stated_at", "-id")[
+            :_MOST_WEIGHED
+        ]
+    )
+    # A bot notes trivia as readily as what matters, so its notes come after the facts that have a key.
+    facts.sort(key=lambda fact: (not is_vital(fact), fact.key != "allergy", fact.key == NOTE))
+    return facts[: MOST_STANDING + sum(fact.key in VITAL_KEYS for fact in facts)]
 
 
-def relevant_facts(person: EndUser, query: SearchQuery) -> RelevantFacts:
+def is_vital(fact: UserFact) -> bool:
+    """A note has no key, so its words stand in for one."""
+    return fact.key in VITAL_KEYS or (fact.key == NOTE and not _VITAL_STEMS.isdisjoint(stems(fact.value)))
+
+
+def relevant_facts(person: EndUser, query: SearchQuery, standing_count: int = 0) -> RelevantFacts:
     """The facts that match, best first, then those one link away from them."""
     if not query.has_subject:
         return RelevantFacts([], [])
     result = hybrid_search(current_facts(person), person.pk, query, limit=MOST_RELEVANT, fusion=person.bot.fusion)
     # A fact is a few words long: one shared word is a match, and it is never as close as a passage that answers.
     matched = [hit.row for hit in result.hits if hit.word_rank or (hit.closeness or 0) >= _CLOSE_ENOUGH]
+    if standing_count > CROWDED_PROFILE:  # it may not fit whole, so its nearest facts go first however far they are
+        matched += [
+            hit.row for hit in result.hits if hit.row not in matched and hit.row.importance >= STANDING_IMPORTANCE
+        ]
     return RelevantFacts([*matched, *_linked_to(matched)], result.degraded)
 
 
@@ -49,6 +70,8 @@ def describe_fact(fact: UserFact, today: date) -> str:
     """One line for a prompt."""
     if fact.is_past(today):
         return f"{fact} (past)"
+    if fact.key == EVENT and not fact.date:
+        return f"{fact} (said on {fact.stated_at:%Y-%m-%d})"
     if fact.key in _KEYS_THAT_AGE:
         return f"{fact} (as of {fact.stated_at:%Y-%m})"
     return str(fact)

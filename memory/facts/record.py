@@ -7,7 +7,7 @@ from datetime import date, datetime
 from forjbot_core.models import EndUser
 from memory.facts.relations import relink
 from memory.facts.settle import settle, undated_stems
-from memory.language.keys import NOTE, spec_of
+from memory.language.keys import EVENT, NOTE, STANDING_IMPORTANCE, spec_of
 from memory.language.quotes import find_quote
 from memory.language.words import NEGATIONS, stems
 from memory.models import Evidence, Message, UserFact
@@ -44,6 +44,7 @@ def record_statements(person: EndUser, statements: Sequence[Statement]) -> list[
 
 def drop_unsupported_evidence(person: EndUser, message: Message) -> None:
     """After an edit, forgets what the message no longer says. Call with the person locked."""
+    message.unsure_facts.all().delete()
     for evidence in list(message.evidence.select_related("fact")):
         if evidence.quote and not find_quote(evidence.quote, message.text):
             evidence.delete()
@@ -119,10 +120,16 @@ def _create(person: EndUser, statement: Statement) -> UserFact:
         key=statement.key,
         value=statement.value,
         date=statement.day,
-        importance=statement.importance or (min(spec.importance, 3) if statement.subject else spec.importance),
+        importance=statement.importance or _usual_importance(statement),
         origin=statement.origin,
         stated_at=statement.at,
     )
+
+
+def _usual_importance(statement: Statement) -> int:
+    """Someone else's fact is not standing, unless it is an allergy; nor is an event that no date would ever end."""
+    is_minor = (statement.subject and statement.key != "allergy") or (statement.key == EVENT and not statement.day)
+    return min(spec_of(statement.key).importance, STANDING_IMPORTANCE - 1 if is_minor else 5)
 
 
 def _absorb(fact: UserFact, statement: Statement) -> None:

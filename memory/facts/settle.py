@@ -68,7 +68,7 @@ def _read_evidence(fact: UserFact) -> Moment | None:
 def _successor(fact: UserFact, later: Sequence[UserFact], zone: ZoneInfo) -> UserFact | None:
     if fact.key == "job" and fact.source_id:  # "I am a teacher and a translator"
         later = [other for other in later if other.source_id != fact.source_id]
-    if spec_of(fact.key).single:
+    if spec_of(fact.key).single and not (fact.subject and fact.key == "name"):  # a second son has a name too
         return later[0] if later else None
     if fact.key == EVENT:
         return next((other for other in later if _reschedules(other, fact, zone)), None)

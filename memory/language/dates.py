@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memory.language.words import plain
+from memory.language.words import clause_around, plain
 
 _DAYS = {
     r"послезавтра|(?:the )?day after tomorrow|depois de amanha": 2,
@@ -67,6 +67,7 @@ _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})"
 _DAY_NUMBER = r"(?P<day>\d{1,2})(?:st|nd|rd|th|-?го|º)?"
 _YEAR_NUMBER = r"(?:,? (?:de )?(?P<year>(?:19|20)\d\d)(?: года)?)?"
 _HABIT = re.compile(r"(?:every|each|кажд\w+|по|tod[oa])\s+$")
+_LONGEST_CLAUSE = 200
 _PAST_TENSE = re.compile(r"\b(?:был[аои]?|was|were|had|went|did|foi|fui|tive|fiz)\b")
 
 
@@ -120,6 +121,14 @@ def _index(options: tuple[str, ...], word: str) -> int:
     return next(position for position, option in enumerate(options) if re.fullmatch(option, word))
 
 
+def _is_in_the_past(match: re.Match[str]) -> bool:
+    """By the day's own clause: in "it was broken, and he comes on Friday" it is not."""
+    near = max(0, match.start() - _LONGEST_CLAUSE)
+    text = match.string[near : match.end() + _LONGEST_CLAUSE]
+    start, end = clause_around(text, match.start() - near)[0], clause_around(text, match.end() - near - 1)[1]
+    return bool(_PAST_TENSE.search(text[start:end]))
+
+
 def _exact(day: date) -> tuple[date, str]:
     return day, day.isoformat()
 
@@ -156,7 +165,7 @@ def _adjacent_period(match: re.Match[str], today: date) -> tuple[date, str]:
 def _weekday(match: re.Match[str], today: date) -> tuple[date, str]:
     weekday = next(position for position in range(7) if match[f"day{position}"])
     ahead = re.search(_NEXT, match[0])
-    if re.search(rf"{_LAST}|passad", match[0]) or (not ahead and _PAST_TENSE.search(match.string)):
+    if re.search(rf"{_LAST}|passad", match[0]) or (not ahead and _is_in_the_past(match)):
         return _exact(today - timedelta(days=(today.weekday() - weekday) % 7 or 7))
     if "следующ" in match[0] or match["next_week"]:  # in Russian, that day of next week
         return _exact(today + timedelta(days=7 - today.weekday() + weekday))
@@ -168,7 +177,7 @@ def _calendar_day(match: re.Match[str], today: date) -> tuple[date, str]:
     if match["year"]:
         return _exact(date(int(match["year"]), month, int(match["day"])))
     day = date(today.year, month, int(match["day"]))
-    if _PAST_TENSE.search(match.string):
+    if _is_in_the_past(match):
         return _exact(day if day <= today else day.replace(year=today.year - 1))
     # With no year and no tense, a day of the last two months is the one that has just passed.
     return _exact(day if day >= today - timedelta(days=60) else day.replace(year=today.year + 1))
@@ -176,7 +185,7 @@ def _calendar_day(match: re.Match[str], today: date) -> tuple[date, str]:
 
 def _named_month(match: re.Match[str], today: date) -> tuple[date, str]:
     ahead = (_index(_IN_MONTHS, match["month"]) + 1 - today.month) % 12
-    return _shift(today, _MONTH, ahead - 12 if ahead and _PAST_TENSE.search(match.string) else ahead)
+    return _shift(today, _MONTH, ahead - 12 if ahead and _is_in_the_past(match) else ahead)
 
 
 def _rule(pattern: str) -> re.Pattern[str]:

@@ -1,13 +1,28 @@
 """The stable English keys of facts, and the other names that models give them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from memory.language.words import plain, words
+from memory.language.words import plain, word_set, words
 
 NOTE = "note"
 EVENT = "event"
 OTHER = "other"
+INSTRUCTION = "instruction"
 STANDING_IMPORTANCE = 4
+# Forgetting one of these harms or annoys a person, so nothing pushes them out of the profile.
+VITAL_KEYS = ("allergy", INSTRUCTION, "diet")
+
+
+class Names(Enum):
+    """What kind of name a key's values hold."""
+
+    NONE = auto()
+    THING = auto()
+    COMPANION = auto()  # a relative's or a pet's, beside the word for them
+    PERSON = auto()
+    PLACE = auto()
+    FIRM = auto()
 
 
 @dataclass(frozen=True)
@@ -17,6 +32,12 @@ class KeySpec:
     single: bool = False  # a new value supersedes the old one
     asked_as: str = ""  # words that a question about it would use
     aliases: str = ""
+    names: Names = Names.NONE
+    shape: str = ""  # a pattern; a value without it is doubted
+
+    @property
+    def stated_as(self) -> frozenset[str]:
+        return word_set(self.asked_as)
 
 
 KEYS = {
@@ -106,14 +127,44 @@ KEYS = {
         "date plan event дата планы событие data planos evento",
         "date important_date appointment plan deadline trip meeting anniversary событие дата evento data",
     ),
+    "size": KeySpec("sizes", 4, False, "size wear размер ношу tamanho calço visto", "sizes размер tamanho"),
+    "contact": KeySpec(
+        "contact",
+        4,
+        False,
+        "contact call text связь звонить писать пишите contato ligar",
+        "contact_method contact_preference preferred_contact связь contato",
+    ),
+    "payment": KeySpec(
+        "preferences",
+        4,
+        False,
+        "payment pay оплата плачу pagamento pago",
+        "payment_method payment_preference оплата pagamento",
+    ),
+    INSTRUCTION: KeySpec(
+        "instructions", 5, False, "always never всегда никогда sempre nunca", "standing_instruction инструкция"
+    ),
     NOTE: KeySpec("notes", 5),
     OTHER: KeySpec("other", 2, aliases="fact info misc"),
 }
+_NAMES = {
+    Names.PERSON: "name",
+    Names.COMPANION: "family pet",
+    Names.PLACE: "city country hometown address",
+    Names.FIRM: "employer",
+    Names.THING: "owns tool education",
+}
+_SHAPES = {"name": r"^\D*$", "age": r"\d", "birthday": r"\d", "phone": r"(?:\d\D{0,2}){7}", "email": r"\S@\S"}
+KEYS |= {key: replace(KEYS[key], names=kind) for kind, keys in _NAMES.items() for key in keys.split()}
+KEYS |= {key: replace(KEYS[key], shape=shape) for key, shape in _SHAPES.items()}
 _BY_ALIAS = {alias: key for key, spec in KEYS.items() for alias in [key, *plain(spec.aliases).split()]}
 _PREFIXES = {"user", "user's", "users", "my", "current", "new", "has", "person", "personal"}
 
 
 def spec_of(key: str) -> KeySpec:
+    if key.endswith("_size"):
+        return replace(KEYS["size"], single=True)
     is_favourite = key.startswith(("favorite_", "favourite_"))
     return KEYS.get(key) or KeySpec("preferences" if is_favourite else OTHER, 3, is_favourite, key.replace("_", " "))
 

@@ -1,6 +1,6 @@
 """Words for the people and animals around a person, each under one English name."""
 
-from memory.language.words import plain, words
+from memory.language.words import plain, word_set, words
 
 _PEOPLE = {
     "mother": "mom mum мама мамы маме маму мамой мать матери mãe mamãe",
@@ -33,6 +33,22 @@ _ANIMALS = {
 _ALL = _PEOPLE | _ANIMALS
 _BY_WORD = {word: name for name, forms in _ALL.items() for word in [name, *plain(forms).split()]}
 PEOPLE = frozenset(_PEOPLE)
+LONGEST_SUBJECT = 60
+_THE_WRITER = word_set(
+    "user person customer client writer speaker author self myself me i none null "
+    "я пользователь клиент автор eu usuário usuária cliente yo користувач"
+)
+_WHOSE = word_set("the my user's customer's мой моя мои мій meu minha meus minhas mi mis")
+
+
+def subject_named(about: str) -> str:
+    """Whom a model's `about` means: no one for the writer, a listed relative in English, anyone else as given."""
+    named = [word for word in words(about) if word not in _WHOSE]
+    if not named or (len(named) == 1 and named[0] in _THE_WRITER):
+        return ""
+    listed = relative_named(named[0]) if len(named) == 1 else None
+    given = " ".join(word for word in about.replace(".", " ").lower().split() if plain(word) not in _WHOSE)
+    return listed or given[:LONGEST_SUBJECT].strip()
 
 
 def relative_named(word: str) -> str | None:

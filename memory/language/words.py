@@ -10,6 +10,7 @@ WORD = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?[+#]*")
 ISO_DATE = re.compile(r"\b\d{4}-\d{2}-\d{2}\b")
 _ACCENT = re.compile("[\u0300-\u0305\u0307-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n+")
+_CLAUSE_END = re.compile(r"[,;.!?…](?!\w| ?\d{4})|\n| [-–—] | (?:and|but|so|и|а|но|e|mas|y|pero|але) ", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
@@ -79,12 +80,25 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
+def sentence_ends(text: str) -> list[int]:
+    return [*(found.start() for found in _SENTENCE_END.finditer(text)), len(text)]
+
+
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     """The span, widened to whole sentences."""
     breaks = list(_SENTENCE_END.finditer(text))
     return (
         max((found.end() for found in breaks if found.end() <= start), default=0),
         min((found.start() for found in breaks if found.start() >= end), default=len(text)),
+    )
+
+
+def clause_around(sentence: str, position: int) -> tuple[int, int]:
+    """The stretch between the marks and conjunctions on either side of the position."""
+    breaks = list(_CLAUSE_END.finditer(sentence))
+    return (
+        max((found.end() for found in breaks if found.end() <= position), default=0),
+        min((found.start() for found in breaks if found.start() > position), default=len(sentence)),
     )
 
 

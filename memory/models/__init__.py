@@ -1,5 +1,16 @@
-from memory.models.facts import Evidence, FactRelation, UserFact
-from memory.models.messages import Conversation, Message, Role, SummaryState
+from memory.models.facts import Evidence, FactRelation, UnsureFact, UserFact
+from memory.models.messages import Conversation, Message, MessagePart, Role, SummaryState
 from memory.models.work import MemoryTask
 
-__all__ = ["Conversation", "Evidence", "FactRelation", "MemoryTask", "Message", "Role", "SummaryState", "UserFact"]
+__all__ = [
+    "Conversation",
+    "Evidence",
+    "FactRelation",
+    "MemoryTask",
+    "Message",
+    "MessagePart",
+    "Role",
+    "SummaryState",
+    "UnsureFact",
+    "UserFact",
+]

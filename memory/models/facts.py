@@ -104,6 +104,39 @@ class Evidence(models.Model):
         return f"{self.kind}: {self.quote or self.value}"
 
 
+class UnsureFact(models.Model):
+    """A claim of the model's that stayed in doubt. An operator accepts or discards it."""
+
+    class Doubt(models.TextChoices):
+        UNCONFIRMED = "unconfirmed", _("The model did not confirm it when asked again.")
+        TWO_READINGS = "two_readings", _("The model read it differently when asked again.")
+        UNANSWERED = "unanswered", _("The model gave no usable answer when asked again.")
+        NAME = "name", _("A name in it is not in the message.")
+        NUMBER = "number", _("A number in it is not in the message.")
+
+    user = models.ForeignKey(EndUser, models.CASCADE, verbose_name=_("person"), related_name="unsure_facts")
+    subject = models.CharField(_("about"), max_length=60, blank=True)
+    key = models.CharField(_("key"), max_length=60)
+    value = models.CharField(_("value"), max_length=LONGEST_VALUE)
+    date = models.DateField(_("date"), null=True, blank=True)
+    ended = models.BooleanField(_("no longer true"), default=False)
+    quote = models.TextField(_("quote"))
+    message = models.ForeignKey(Message, models.CASCADE, verbose_name=_("message"), related_name="unsure_facts")
+    doubt = models.CharField(_("doubt"), max_length=12, choices=Doubt)
+
+    class Meta:
+        verbose_name = _("unsure fact")
+        verbose_name_plural = _("unsure facts")
+        default_permissions = ()  # those of facts apply
+
+    def __str__(self) -> str:
+        return f"{self.full_key}: {self.value}"
+
+    @property
+    def full_key(self) -> str:
+        return f"{self.subject}.{self.key}" if self.subject else self.key
+
+
 class FactRelation(models.Model):
     """A link between two current facts of one person. Derived from them: see `memory.facts.relations`."""
 

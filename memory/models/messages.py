@@ -59,6 +59,7 @@ class Message(Searchable):
     withheld = models.BooleanField(_("mentions a deleted fact"), default=False)
     summary_state = models.CharField(max_length=8, choices=SummaryState, default=SummaryState.WAITING, editable=False)
     awaits_extraction = models.BooleanField(default=False, editable=False)
+    awaits_parts = models.BooleanField(default=False, editable=False)  # a long one, stored before there were parts
     extraction_failures = models.PositiveSmallIntegerField(default=0, editable=False)
 
     class Meta:
@@ -72,6 +73,7 @@ class Message(Searchable):
         indexes = [
             models.Index(fields=["user", "at", "id"], name="message_in_time_order"),
             models.Index(fields=["user"], condition=Q(awaits_extraction=True), name="message_to_extract"),
+            models.Index(fields=["id"], condition=Q(awaits_parts=True), name="message_to_divide"),
             models.Index(fields=["user"], condition=Q(summary_state="waiting"), name="message_to_summarise"),
         ]
 
@@ -93,3 +95,28 @@ class Message(Searchable):
 
     def embedding_text(self) -> str:
         return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+class MessagePart(Searchable):
+    """A stretch of a long message, with a vector of its own: the embedder reads only a text's beginning."""
+
+    scope_field = "user"
+
+    user = models.ForeignKey(EndUser, models.CASCADE, related_name="message_parts")
+    message = models.ForeignKey(Message, models.CASCADE, related_name="parts")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name = _("part of a long message")
+        verbose_name_plural = _("parts of long messages")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.message_id}[{self.start}:{self.end}]"
+
+    def search_text(self) -> str:
+        return ""  # the message's own entry holds all of its words
+
+    def embedding_text(self) -> str:
+        return self.message.text[self.start : self.end]

@@ -8,6 +8,7 @@ from forjbot_core.search.lexemes import lexemes_of
 from forjbot_core.search.text import fold, words
 
 _WORD = re.compile(r"\w+")
+_WORD_AND_POSSESSIVE = re.compile(r"(\w+)(?:['’]s\b)?")
 _WHEN = re.compile(
     r"^\W*(?:\w+\W+)?(?:when|когда|quando)\b|\b(?:how long|(?:what|which) (?:day|date|week|month|year|time)"
     r"|как (?:давно|долго)|какого числа|во сколько|как(?:ой|ом) (?:день|месяце|году)"
@@ -34,6 +35,7 @@ _RUSSIAN_NAME_ENDING = re.compile("(?<=[а-я]{2})(?:[ое]й|[ое]м|[аяыи
 class NamedSpeakers:
     places: list[int]  # in the list of names
     terms: set[str]  # the question's search terms that name them
+    rest: str  # the question without those names; empty if it names no one, or holds nothing else
 
 
 def asks_when(question: str) -> bool:
@@ -57,7 +59,11 @@ def named_speakers(question: str, names: Sequence[str]) -> NamedSpeakers:
     found = [said.keys() & map(_uninflected, words(fold(name))) for name in names]
     # "Anna Silva" names Anna, and not her brother Rui Silva as well.
     places = [place for place, own in enumerate(found) if own and not any(own < other for other in found)]
-    return NamedSpeakers(places, {said[word] for place in places for word in found[place]})
+    used = {word for place in places for word in found[place]}
+    rest = _WORD_AND_POSSESSIVE.sub(
+        lambda word: "" if _uninflected(fold(word[1]).lower()) in used else word[0], question
+    )
+    return NamedSpeakers(places, {said[word] for word in used}, rest if used and _WORD.search(rest) else "")
 
 
 def _uninflected(word: str) -> str:

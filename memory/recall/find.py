@@ -1,7 +1,7 @@
 """Gathers the signals for one question, ranks the person's messages and reads the best."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 
 import numpy as np
@@ -9,25 +9,28 @@ from django.db import connection
 from numpy.typing import NDArray
 
 from forjbot_core.models import BotConfig, EndUser
-from forjbot_core.search import SearchQuery, hnsw
+from forjbot_core.search import SearchQuery
 from forjbot_core.search.bm25 import Ids, Scores, WordMatches, idf, match_words
-from forjbot_core.search.candidates import Cosines, find_candidates, read_cosines
-from forjbot_core.search.legs import USUAL_SPREAD, USUAL_SPREAD_ROWS, VECTORS_PENDING, align
+from forjbot_core.search.confidence import judge_closeness
+from forjbot_core.search.legs import VECTORS_PENDING
 from forjbot_core.search.scope import Scope, run_sql
-from memory.history import visible_messages
 from memory.models import Message
 from memory.recall import cues
 from memory.recall.dates import named_periods
 from memory.recall.ranking import DAY, HALF_LIFE_AFTER, Signals, Span, Weights, score_messages
-from memory.recall.timeline import Timeline, first_and_last_year, stretches, whole_timeline
+from memory.recall.statements import best_own, later_versions, own_statements
+from memory.recall.survey import SEEDS_PER_LEG, Closeness, Survey
+from memory.recall.timeline import Timeline, first_and_last_year
 
-SEEDS_PER_LEG = 20
 # So many messages beyond the limit are read, for the signal that needs their text.
 SHORTLIST_EXTRA = 20
 MOST_YEARS = 20
 # "Today" and "on Friday" are as often about plans as about what was said then.
 RELATIVE_DATE_WEIGHT = 0.5
 DEFAULT_WEIGHTS = Weights()
+# The places, from 0, by which the person's best statements must have come. The others go by score.
+_STATEMENTS_PLACES = (1, 2, 4, 6, 8)
+_LEADING = 3
 
 _FIELDS = [field.attname for field in Message._meta.concrete_fields]
 _ROWS = f"SELECT {', '.join(_FIELDS)} FROM memory_message WHERE id = ANY(%s::bigint[])"
@@ -38,12 +41,24 @@ _ID, _TEXT = _FIELDS.index("id"), _FIELDS.index("text")
 class RecalledMessage:
     row: Message
     score: float
+    matches: bool = False  # it really bears on the query, and is not just the nearest there is
+    closest_part: int | None = None  # where in a long text the part that is closest in meaning starts
+    later_than: Message | None = None  # a recalled statement that it may have changed
 
 
 @dataclass(frozen=True)
 class Recalled:
     hits: list[RecalledMessage]  # best first
     degraded: list[str]
+
+
+@dataclass(frozen=True)
+class _Reserved:
+    """What is recalled whatever its score."""
+
+    statements: list[int]
+    later: dict[int, list[int]]  # by the id of the statement that they follow
+    part_starts: dict[int, int]
 
 
 def recall_messages(
@@ -55,73 +70,45 @@ def recall_messages(
     weights: Weights = DEFAULT_WEIGHTS,
 ) -> Recalled:
     """The visible messages, of any role and age, that best answer the query."""
-    scope = Scope.of(Message, person.pk)
-    matches = match_words(scope, query)
+    matches = match_words(Scope.of(Message, person.pk), query)
     if not matches.row_count or limit < 1:
         return Recalled([], [])
-    if is_short := matches.row_count <= hnsw.EXACT_SCAN_ROWS:
-        timeline, close, spans = _read_everything(person, query, exclude_ids)
-    else:
-        timeline, close, spans = _read_likely_parts(person, query, exclude_ids, matches, limit)
+    survey = Survey(person, exclude_ids, matches)
+    timeline, spans = _timeline_and_spans(survey, query, limit)
     if not len(timeline):
-        return Recalled([], [] if is_short else query.degraded)
+        return Recalled([], [] if survey.is_whole else query.degraded)
     named = cues.named_speakers(query.subject, timeline.names)
+    # A name would make all of that speaker's messages close, and drown what is asked about them.
+    meant = SearchQuery.build(named.rest, query.language, embedder=query.embedder) if named.rest else query
+    closeness = survey.closeness(timeline, meant.vector)
     signals = Signals(
-        closeness=close,
+        closeness=closeness.standard,
         terms=_term_weights(query, named.terms, matches, timeline.ids),
         by_named_speaker=np.isin(timeline.speakers, named.places),
         side=0 if named.places else cues.side_asked_about(query.subject),
         spans=spans,
-        history_size=len(timeline) if is_short else matches.row_count,
+        history_size=len(timeline) if survey.is_whole else matches.row_count,
     )
     scores = score_messages(timeline, signals, weights)
+    reserved = _reserve(survey, timeline, scores, meant, signals.by_named_speaker)
     time_bonus = weights.time + weights.time_when_asked * cues.asks_when(query.subject)
-    hits = _read_best(timeline.ids, scores, limit, time_bonus * signals.prior_share)
-    return Recalled(hits, [VECTORS_PENDING] if query.vector and np.isnan(close).any() else query.degraded)
+    hits = _read_best(timeline.ids, scores, reserved, limit, time_bonus * signals.prior_share)
+    hits = _judged(hits, meant, matches, timeline, closeness, reserved.part_starts)
+    return Recalled(hits, [VECTORS_PENDING] if meant.vector and np.isnan(closeness.cosines).any() else meant.degraded)
 
 
-def _read_everything(
-    person: EndUser, query: SearchQuery, excluded: Collection[int]
-) -> tuple[Timeline, Scores, list[Span]]:
-    timeline = whole_timeline(person.pk, excluded)
-    if not len(timeline):
-        return timeline, np.empty(0), []
-    cosines = read_cosines(Scope.of(Message, person.pk), query.vector)
+def _timeline_and_spans(survey: Survey, query: SearchQuery, limit: int) -> tuple[Timeline, list[Span]]:
+    """A long history is read only around each leg's best messages, and on the days that the question names."""
+    if not survey.is_whole:
+        spans = _spans(query, survey.person.bot, *first_and_last_year(survey.person.pk))
+        days = [(span.start, span.end + HALF_LIFE_AFTER) for span in spans]
+        return survey.timeline(query.vector, count=max(SEEDS_PER_LEG, limit), spans=days), spans
+    if not len(timeline := survey.whole):
+        return timeline, []
     first, last = (
         timeline.seconds[[0, -1]].astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
     ).tolist()
-    return timeline, _closeness(timeline.ids, cosines, cosines.values), _spans(query, person.bot, first, last)
-
-
-def _read_likely_parts(
-    person: EndUser, query: SearchQuery, excluded: Collection[int], matches: WordMatches, limit: int
-) -> tuple[Timeline, Scores, list[Span]]:
-    """A long history is read only around each leg's best messages, and on the days that the question names."""
-    scope, count = Scope.of(Message, person.pk), max(SEEDS_PER_LEG, limit)
-    found = find_candidates(visible_messages(person).exclude(pk__in=excluded), scope, matches, query.vector, 2 * count)
-    seeds = np.union1d(
-        _best_allowed(matches.ids, matches.scores, found.ids, count),
-        _best_allowed(found.cosines.ids, found.cosines.values, found.ids, count),
-    )
-    spans = _spans(query, person.bot, *first_and_last_year(person.pk))
-    timeline = stretches(person.pk, excluded, seeds, [(span.start, span.end + HALF_LIFE_AFTER) for span in spans])
-    typical = found.cosines.values if found.cosines.sample is None else found.cosines.sample
-    return timeline, _closeness(timeline.ids, read_cosines(scope, query.vector, timeline.ids), typical), spans
-
-
-def _closeness(ids: Ids, cosines: Cosines, typical: Scores) -> Scores:
-    """In standard deviations above the `typical` cosines of this history; NaN for a message with no vector."""
-    if not len(typical):
-        return np.full(len(ids), np.nan)
-    unrelated, related = cosines.scale or (0.0, 0.0)
-    spreads = [typical.var(), (USUAL_SPREAD * (related - unrelated)) ** 2]
-    spread = np.average(spreads, weights=[len(typical), USUAL_SPREAD_ROWS]) ** 0.5
-    return (align(ids, cosines.ids, cosines.values, np.nan) - typical.mean()) / max(spread, 1e-6)
-
-
-def _best_allowed(ids: Ids, scores: Scores, allowed: Ids, count: int) -> Ids:
-    kept = np.isin(ids, allowed)
-    return ids[kept][np.argsort(scores[kept], kind="stable")[-count:]]
+    return timeline, _spans(query, survey.person.bot, first, last)
 
 
 def _spans(query: SearchQuery, bot: BotConfig, first_year: int, last_year: int) -> list[Span]:
@@ -148,15 +135,76 @@ def _term_weights(query: SearchQuery, names: set[str], matches: WordMatches, ids
     return np.array(rows).reshape(len(rows), len(ids))
 
 
-def _read_best(ids: Ids, scores: Scores, limit: int, time_bonus: float) -> list[RecalledMessage]:
-    """Of equals, the newer comes first."""
+def _reserve(
+    survey: Survey, timeline: Timeline, scores: Scores, query: SearchQuery, by_named: NDArray[np.bool_]
+) -> _Reserved:
+    """A question that names a speaker already favours their messages, so statements then need no share."""
+    is_by_name = bool(by_named.any())
+    if query.vector is None:
+        return _Reserved([] if is_by_name else best_own(timeline, scores), {}, {})
+    statements, part_starts = ([], {}) if is_by_name else own_statements(survey, query)
+    leading = np.argsort(-scores, kind="stable")[: 1 if is_by_name else _LEADING]
+    stated = timeline.ids[leading[(by_named if is_by_name else timeline.by_person & ~timeline.asks)[leading]]]
+    seeds = dict.fromkeys([*stated[:1].tolist(), *statements[:1]])
+    return _Reserved(statements, {pk: later_versions(survey, pk, query, is_by_name) for pk in seeds}, part_starts)
+
+
+def _read_best(ids: Ids, scores: Scores, reserved: _Reserved, limit: int, time_bonus: float) -> list[RecalledMessage]:
+    """Of equals, the newer comes first. A message that is moved up takes the score of the one that it passes."""
     best = np.argsort(scores, kind="stable")[::-1][: limit + SHORTLIST_EXTRA]
     best = best[np.isfinite(scores[best]) & (scores[best] + time_bonus >= scores[best[:limit]].min())]
-    rows = {row[_ID]: row for row in run_sql(_ROWS, [ids[best].tolist()])} if len(best) else {}
-    scored = [
-        (score + time_bonus * cues.mentions_time(rows[pk][_TEXT]), rows[pk])
+    wanted = [*ids[best].tolist(), *reserved.statements, *(pk for later in reserved.later.values() for pk in later)]
+    rows = {row[_ID]: row for row in run_sql(_ROWS, [wanted])} if wanted else {}
+    scored = {
+        pk: score + time_bonus * cues.mentions_time(rows[pk][_TEXT])
         for pk, score in zip(ids[best].tolist(), scores[best].tolist(), strict=True)
         if pk in rows  # it may have been erased a moment ago
+    }
+    ranked = sorted(scored, key=lambda pk: -scored[pk])
+    order = [pk for pk in _merged(ranked, reserved) if pk in rows][:limit]
+    messages = {pk: Message.from_db(connection.alias, _FIELDS, rows[pk]) for pk in order}
+    earlier = {pk: messages.get(seed) for seed, later in reserved.later.items() for pk in later}
+    hits, unplaced = [], dict.fromkeys(ranked)
+    for pk in order:
+        score = scored[next(iter(unplaced))] if unplaced else min(scored.values(), default=0)
+        hits.append(RecalledMessage(messages[pk], score, later_than=earlier.get(pk)))
+        unplaced.pop(pk, None)
+    return hits
+
+
+def _merged(ranked: list[int], reserved: _Reserved) -> list[int]:
+    """Each statement by its place, and a later version right after what it may have changed."""
+    order: dict[int, None] = {}
+
+    def add(ids: Iterable[int], up_to: float = float("inf")) -> None:
+        for pk in ids:
+            if len(order) < up_to:
+                order.update(dict.fromkeys([pk, *reserved.later.get(pk, [])]))
+
+    for statement, place in zip(reserved.statements, _STATEMENTS_PLACES, strict=False):
+        add(ranked, up_to=place)
+        add([statement])
+    add(ranked)
+    return list(order)
+
+
+def _judged(
+    hits: list[RecalledMessage],
+    query: SearchQuery,
+    matches: WordMatches,
+    timeline: Timeline,
+    closeness: Closeness,
+    statements_parts: dict[int, int],
+) -> list[RecalledMessage]:
+    if not hits:
+        return []
+    ids = np.array([hit.row.pk for hit in hits])
+    by_id = dict(zip(timeline.ids.tolist(), closeness.cosines.tolist(), strict=True))
+    unrelated, related = closeness.scale or (0.0, 1.0)
+    scaled = (np.array([by_id.get(pk, np.nan) for pk in ids.tolist()]) - unrelated) / max(related - unrelated, 1e-6)
+    verdicts = judge_closeness(query, matches, ids, scaled, [hit.row for hit in hits])
+    starts = statements_parts | closeness.part_starts
+    return [
+        replace(hit, matches=verdict, closest_part=starts.get(hit.row.pk))
+        for hit, verdict in zip(hits, verdicts, strict=True)
     ]
-    scored.sort(key=lambda item: -item[0])
-    return [RecalledMessage(Message.from_db(connection.alias, _FIELDS, row), score) for score, row in scored[:limit]]

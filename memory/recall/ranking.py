@@ -36,6 +36,7 @@ class Weights:
     side: float = 1
     date: float = 8
     length: float = 2
+    opening: float = 1.5
     time: float = 1
     time_when_asked: float = 3
 
@@ -81,6 +82,7 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
         weights.speaker * signals.by_named_speaker
         + weights.side * signals.side * timeline.by_person
         + weights.length * _relative_length(timeline)
+        + weights.opening * _nearness_to_the_opening(around)
     )
     scores = (
         meaning
@@ -137,6 +139,11 @@ def _relative_length(timeline: Timeline) -> Scores:
     lengths = np.log(timeline.lengths.clip(1, FULL_LENGTH))
     side = timeline.by_person.astype(np.int64)
     return lengths - (np.bincount(side, lengths) / np.bincount(side).clip(1))[side]
+
+
+def _nearness_to_the_opening(around: NDArray[np.int64]) -> Scores:
+    """From 1 for a sitting's first message to 0. People bring their news first, and then talk it over."""
+    return 1 - np.log1p((around[:REACH] >= 0).sum(axis=0)) / np.log1p(REACH)
 
 
 def _nearness_in_time(seconds: Scores, spans: Sequence[Span]) -> Scores:

@@ -4,13 +4,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
+from forjbot_core.language.detection import NAMES, language_of
 from forjbot_core.models import EndUser
+from memory.facts.corrections import Corrections, corrections_of
 from memory.language.dates import annotate_days
 from memory.language.words import one_line
 from memory.model_calls import BackgroundModel, fitting_count, split_to_fit
 from memory.models import Conversation, Message, SummaryState
 from memory.models.messages import VISIBLE
-from memory.style import LANGUAGE_NAMES, language_of
 from memory.summary.prompt import read_summary, summary_prompt
 
 BATCH = 64
@@ -22,7 +23,7 @@ class Compression:
     def __init__(self, person: EndUser) -> None:
         self.person = person
         self.batch: list[Message] = []
-        self.summary = ""
+        self.summary = self.previous = ""
 
     def ask(self, model: BackgroundModel, attempts: int) -> None:
         """After a failure it asks for less: fewer messages, and a shorter summary."""
@@ -32,11 +33,11 @@ class Compression:
         longest = model.reply_tokens * 3 // 4
         most_words = longest // (_TOKENS_PER_WORD + min(attempts, 4))
         language = self._language(messages)
-        stored = Conversation.objects.filter(user=self.person).values_list("summary", flat=True).first()
-        summary = clip_to_tokens(stored or "", longest)
+        self.previous, corrections = self._stored(), corrections_of(self.person)
+        summary = clip_to_tokens(corrections.marked(self.previous), longest)
         room = model.room_beside(summary_prompt("", "", language, most_words)) - longest
 
-        lines = [self._line(message) for message in messages]
+        lines = [self._line(message, corrections) for message in messages]
         count = fitting_count(lines, room)
         for transcript in self._transcripts(messages[0], lines[:count], room):
             reply = model.ask_text("summary", summary_prompt(summary, transcript, language, most_words))
@@ -48,6 +49,8 @@ class Compression:
         waiting = self.person.messages.filter(pk__in=ids, summary_state=SummaryState.WAITING)
         if not ids or dict(waiting.values_list("pk", "text")) != {row.pk: row.text for row in self.batch}:
             return  # a message was edited, cleared or withheld while the model was writing
+        if self._stored() != self.previous:
+            return  # an operator edited the summary meanwhile
         waiting.update(summary_state=SummaryState.FOLDED)
         Conversation.objects.update_or_create(
             user_id=self.person.pk, defaults={"summary": self.summary, "summarised_at": timezone.now()}
@@ -55,6 +58,9 @@ class Compression:
 
     def has_more(self) -> bool:
         return self._foldable().exists()
+
+    def _stored(self) -> str:
+        return Conversation.objects.filter(user=self.person).values_list("summary", flat=True).first() or ""
 
     def _foldable(self) -> QuerySet[Message]:
         """What waits, but for the recent window. A threshold below the window's size still has to fold something."""
@@ -65,14 +71,14 @@ class Compression:
 
     def _language(self, messages: list[Message]) -> str:
         sample = " ".join(message.text[:200] for message in messages if message.is_own_words)
-        return LANGUAGE_NAMES[language_of(sample) or self.person.bot.language]
+        return NAMES[language_of(sample) or self.person.bot.language]
 
-    def _line(self, message: Message) -> str:
+    def _line(self, message: Message, corrections: Corrections) -> str:
         """Days get their dates here: a summary outlives the day, and models miscount."""
         text = one_line(message.text)
         if len(text) <= _DATED_UP_TO and not message.forwarded:
             text = annotate_days(text, message.at.astimezone(self.person.bot.zone).date())
-        return self._heading(message) + text
+        return self._heading(message) + corrections.marked(text, message)
 
     def _heading(self, message: Message) -> str:
         return f"[{message.at.astimezone(self.person.bot.zone):%Y-%m-%d}] {message.byline}: "

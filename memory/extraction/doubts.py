@@ -1,0 +1,47 @@
+"""Which claims need no second look. Words decide nothing here: one that is in no list only raises a doubt."""
+
+import re
+from collections.abc import Sequence
+
+from memory.extraction.reply import Claim
+from memory.language.keys import OTHER, spec_of
+from memory.language.relatives import PEOPLE, relatives_in
+from memory.language.words import NEGATIONS, clause_around, content_words, stem, word_set, words
+
+_SELF = word_set(
+    "i i'm im i've my we we're our я меня мне мой моя мое мои мы нас наш наша сам сама "
+    "eu sou tenho meu minha meus minhas somos temos soy tengo mi mis yo me мені мене мій"
+)
+_LINKING = word_set(
+    "a an the am is are have has got in at as to of on and named called years year hi hello "
+    "в во на у есть это и а по года год привет o os as um uma é em na de do da e com como anos se oi "
+    "un una en es y años і з маю роки років"
+)
+# Elsewhere in the sentence, these bear on the claim's clause as well.
+_UNSETTLING = NEGATIONS | word_set(
+    "no if unless wish suppose imagine pretend translate maybe he she his her they their "
+    "если бы б допустим представь переведи он она его её него неё они "
+    "se talvez imagina ele ela dele dela eles si ojalá él ella su якби якщо він вона його її"
+)
+_ASKS_OR_QUOTES = re.compile(r"[?¿:«»\"“”]|\){2}")
+
+
+def is_plain(claim: Claim, sentence: str, position: int, neighbours: Sequence[Claim]) -> bool:
+    """The person says it of themselves, and its clause says no more than this claim and its `neighbours` do."""
+    if claim.about or claim.ended or claim.key == OTHER or _ASKS_OR_QUOTES.search(sentence):
+        return False
+    introduced = relatives_in(claim.value) if claim.key == "family" else []
+    if not _UNSETTLING.isdisjoint(words(sentence)) or PEOPLE.intersection(relatives_in(sentence)) - set(introduced):
+        return False
+    start, end = clause_around(sentence, position)
+    clause = set(words(sentence[start:end]))
+    if not _stems(content_words(claim.value)) <= _stems(words(sentence)):
+        return False
+    own_words = _SELF | spec_of(claim.key).stated_as
+    rest = clause - own_words - _LINKING - set().union(*(spec_of(other.key).stated_as for other in neighbours))
+    claimed = _stems([word for other in (claim, *neighbours) for word in words(other.value)])
+    return bool(clause & own_words) and _stems(list(rest)) <= claimed
+
+
+def _stems(plain_words: list[str]) -> set[str]:
+    return set(map(stem, plain_words))
