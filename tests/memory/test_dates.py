@@ -14,6 +14,8 @@ TUESDAY = date(2026, 3, 10)
         ("consulta depois de amanhã", "consulta 2026-03-12"),
         ("exam on Friday", "exam 2026-03-13"),
         ("the exam was on Friday", "the exam was 2026-03-06"),
+        ("The pump was broken. He comes on 20 March", "The pump was broken. He comes 2026-03-20"),
+        ("я был занят, но приду в пятницу", "я был занят, но приду 2026-03-13"),
         ("в следующую пятницу приём", "2026-03-20 приём"),
         ("prova na sexta-feira", "prova 2026-03-13"),
         ("защита через две недели", "защита 2026-03-24"),

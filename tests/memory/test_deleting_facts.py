@@ -99,3 +99,35 @@ def test_a_telling_word_of_a_deleted_note_leaves_prompts_and_an_everyday_one_sta
     delete_fact(save_note(person, note, None))
 
     assert [message.text for message in recent_messages(person, 99)] == kept
+
+
+@pytest.fixture
+def pump(person, fake_llm):
+    learn(fake_llm, person, "I have a garden pump", claim("I have a garden pump", "owns", "garden pump"))
+    say(person, "The garden hose leaks, you promised a refund")
+    save_note(person, "Owns a garden pump from last year", None)
+    save_note(person, "Has a big garden", None)
+    return person.facts.get(key="owns")
+
+
+def test_a_note_that_holds_the_fact_goes_and_what_only_shares_a_word_stays(person, pump):
+    delete_fact(pump)
+
+    assert profile(person) == ["Has a big garden"]
+    assert [message.text for message in recent_messages(person, 9)] == ["The garden hose leaks, you promised a refund"]
+
+
+def test_the_caller_sees_what_would_go_and_chooses(person, pump, api):
+    address = f"users/customer-1/facts/{pump.pk}"
+    mentions = api.get(f"{address}/mentions").json()
+    (source, hose), (note, _) = mentions["messages"], mentions["notes"]
+    assert [(one["sign"], one["goes"]) for one in (source, hose, note)] == [
+        ("states", True),
+        ("common_word", False),
+        ("value", True),
+    ]
+
+    api.delete(f"{address}?keep_messages={source['id']}&withhold_messages={hose['id']}&keep_notes={note['id']}")
+
+    assert [message.text for message in recent_messages(person, 9)] == ["I have a garden pump"]
+    assert profile(person) == ["Has a big garden", "Owns a garden pump from last year"]

@@ -75,7 +75,7 @@ def test_nothing_crosses_between_people_with_the_same_dog(bot, other_bot):
         add_fact(person, "dog.age", str(number))
 
     for person in people:
-        rows = recall(person, "Как там Рекс?").relevant_fact_rows
+        rows = recall(person, "Как там Рекс?").relevant
         assert [row.user_id for row in rows] == [person.pk] * 2
 
 

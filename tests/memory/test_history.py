@@ -50,8 +50,7 @@ def test_an_edit_changes_what_is_recalled(person):
 
     assert edit_message(person, "m1", "the valve is red")
     assert not edit_message(person, "m2", "no such message")
-    [line] = recall_memory(person, SearchQuery.build("valve")).messages
-    assert line.endswith("user: the valve is red")
+    assert texts(recall_memory(person, SearchQuery.build("valve")).message_rows) == ["the valve is red"]
 
 
 def test_a_reset_empties_the_window_and_recall_and_keeps_the_summary_and_facts(person):
@@ -65,5 +64,5 @@ def test_a_reset_empties_the_window_and_recall_and_keeps_the_summary_and_facts(p
 
     context = recall_memory(person, SearchQuery.build("pump"))
     assert texts(recent_messages(person, 20)) == ["a fresh start"]
-    assert "leaking" not in "".join(context.messages)
+    assert "leaking" not in "".join(texts(context.message_rows))
     assert (context.summary, context.relevant_facts) == ("Asked about delivery.", ["Owns a pump"])

@@ -39,3 +39,19 @@ def test_style_needs_no_model_and_counts_only_the_persons_own_words(person, api)
         say(person, FORMAL)
 
     assert api.get("users/customer-1").json()["style_profile"].endswith("formal tone; no slang; no emoji.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I would like to order a pump.", "Writes in English; short messages (about 7 words); neutral tone; no slang"),
+        ("Скільки коштує ваш насос і коли він буде?", "Writes in Ukrainian; "),
+        (
+            "Yo quiero una bomba para el jardín",
+            "Writes in Spanish; short messages (about 7 words); neutral tone; no slang",
+        ),
+        ("Ich möchte eine Pumpe bestellen", "Short messages"),
+    ],
+)
+def test_slang_and_language_are_not_borrowed_from_another_language(text, expected):
+    assert describe_style(count_style({}, [text] * 3)).startswith(expected)

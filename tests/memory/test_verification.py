@@ -9,105 +9,150 @@ from forjbot_core.inference.chat import ChatError
 from memory.extraction.reply import Claim, read_claims
 from memory.extraction.verify import verify_claims
 from memory.language.keys import KEYS
+from memory.language.relatives import subject_named
 from memory.models import Message
 
 
-def verified(text, key, value, quote=None, about="", **fields):
+def verified(text, key, value, quote=None, about="", ended=False, **fields):
     message = Message(**{"role": "user", "text": text, "at": datetime(2026, 3, 9, 22, 30, tzinfo=UTC)} | fields)
-    return verify_claims([Claim(key, value, quote or text, about)], [message], ZoneInfo("Europe/Moscow"))
+    return verify_claims([Claim(key, value, quote or text, about, ended)], [message], ZoneInfo("Europe/Moscow"))
 
 
-def test_a_quote_must_be_the_persons_own_unforwarded_words():
+def doubt(*args, **kwargs):
+    [finding] = verified(*args, **kwargs)
+    return finding.doubt
+
+
+def test_a_claim_must_rest_on_the_persons_own_unforwarded_words():
     assert verified("Я сантехник", "job", "сантехник")
-    assert not verified("Я сантехник", "job", "сантехник", quote="работаю сантехником")
+    assert not verified("Я сантехник", "job", "врач", quote="работаю врачом")
     assert not verified("Я сантехник", "job", "сантехник", role="assistant")
     assert not verified("Я сантехник", "job", "сантехник", forwarded=True)
 
 
 def test_a_quote_may_differ_in_case_accents_and_punctuation_and_is_stored_as_written():
-    [statement] = verified("Olá! Moro em São Paulo, capital. Tchau", "city", "São Paulo", "moro em sao paulo capital")
+    [finding] = verified("Olá! Moro em São Paulo, capital. Tchau", "city", "São Paulo", "moro em sao paulo capital")
 
-    assert statement.quote == "Moro em São Paulo, capital."
+    assert finding.statement.quote == "Moro em São Paulo, capital."
 
 
 @pytest.mark.parametrize(
     ("text", "key", "value"),
     [
-        ("брат живёт в Омске", "job", "plumber"),
-        ("Я бухгалтер", "job", "accountant"),
-        ("I have a cat Tom", "pet", "cat Tim"),
-        ("I am 34", "age", "43"),
-        ("I am old", "age", "old"),
-        ("I eat meat", "diet", "never eat meat"),
+        ("I live in Leeds", "city", "Leeds"),
+        ("Hi, I'm Anna", "name", "Anna"),
+        ("I work as a plumber", "job", "plumber"),
+        ("I am 34 years old", "age", "34"),
+        ("I'm allergic to peanuts", "allergy", "peanuts"),
+        ("Меня зовут Олег", "name", "Олег"),
+        ("Живу в Казани", "city", "Казань"),
+        ("сам электрик, беру для работы", "job", "электрик"),
+        ("Moro em Recife", "city", "Recife"),
+        ("calço 37", "size", "37"),
+    ],
+)
+def test_a_plain_statement_needs_no_second_look(text, key, value):
+    assert doubt(text, key, value) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value"),
+    [
         ("I don't have a dog", "pet", "dog"),
-        ("У меня нет собаки", "pet", "собака"),
-        ("Não sou médico", "job", "médico"),
+        ("I can't eat peanuts anymore", "allergy", "peanuts"),
+        ("I lived in Rome", "city", "Rome"),
         ("Do you ship to Oslo?", "city", "Oslo"),
-        ("Если бы я жил в Сочи, купался бы", "city", "Сочи"),
-        ('He wrote: "I live in Rome"', "city", "Rome"),
+        ("Если получится, я живу в Сочи", "city", "Сочи"),
+        ('Tom wrote: "I live in Rome"', "city", "Rome"),
         ("Preciso de uma bicicleta", "owns", "bicicleta"),
-        ("He lives in Rome", "city", "Rome"),
-        ("I have a meeting", "event", "meeting"),
-        ("The link is broken", "dislikes", "link"),
+        ("золовка у меня ветеринар", "job", "ветеринар"),
+        ("Ich wäre gern Arzt", "job", "Arzt"),
         ("I drive a Subaru", "job", "Subaru"),
-        ("I feel sleepy today", "health", "sleepy"),
-        ("The weather is awful", "other", "weather is awful"),
+        ("I am old", "age", "old"),
+        ("I am a vet", "job", "animal doctor"),
     ],
 )
-def test_what_the_sentence_does_not_assert_is_dropped(text, key, value):
-    assert verified(text, key, value) == []
+def test_whatever_else_the_sentence_says_is_a_reason_to_ask_again(text, key, value):
+    assert doubt(text, key, value) == "unconfirmed"
 
 
 @pytest.mark.parametrize(
     ("text", "key", "value"),
     [
-        ("Я бухгалтер, работаю в 1С", "tool", "1С"),
-        ("Carpenter", "job", "Carpenter"),
-        ("I teach chemistry", "job", "teach chemistry"),
-        ("Нет, я врач", "job", "врач"),
-        ("Мы с женой живём в Туле", "city", "Тула"),
-        ("My wife and I live in Oslo", "city", "Oslo"),
-        ("Do you have food for my cat Tom?", "pet", "cat Tom"),
-        ("I'm vegan, is that a problem?", "diet", "vegan"),
-        ("Não como carne", "diet", "não como carne"),
-        ("Moro no Porto", "city", "Porto"),
+        ("теперь не в Казани а в Нижнем", "city", "Нижний Новгород"),
+        ("живу в спб", "city", "Санкт-Петербург"),
+        ("moro em sp", "city", "São Paulo"),
+        ("у меня макита", "owns", "Makita"),
+        ("езжу на октавии", "owns", "Skoda Octavia"),
+        ("пишите в телегу", "contact", "Telegram"),
+        ("зовите Лёшей", "name", "Лёша"),
+        ("I don't eat meat", "diet", "Vegetarian"),
+        ("мне тридцать пять", "age", "35"),
+        ("tenho 3 filhos", "family", "três filhos"),
+        ("мой 8 (900) 555-01-02", "phone", "+79005550102"),
+        ("born on 5 May 1990", "birthday", "1990-05-05"),
+        ("бюджет 15 000", "other", "бюджет 15000"),
     ],
 )
-def test_a_plain_statement_is_kept_in_the_persons_language(text, key, value):
-    [statement] = verified(text, key, value)
-
-    assert (statement.subject, statement.value, statement.retracts) == ("", value, False)
+def test_a_dictionary_form_or_a_paraphrase_invents_nothing(text, key, value):
+    assert doubt(text, key, value) in ("", "unconfirmed")
 
 
 @pytest.mark.parametrize(
-    ("text", "value", "about", "subject"),
+    ("text", "key", "value", "invented"),
     [
-        ("брат живёт в Омске", "Омск", "", "brother"),
-        ("Это для сестры. Она живёт в Омске", "Омск", "она", "sister"),
-        ("Minha mãe mora em Natal", "Natal", "mãe", "mother"),
-        ("Oleg lives in Tula", "Tula", "Oleg", "oleg"),
-        ("My brother is away but I live in Tula", "Tula", "brother", ""),
+        ("I have a cat Tom", "pet", "cat Tim", "name"),
+        ("I have a dog", "pet", "Rex", "name"),
+        ("I'm Anna", "name", "Anna Petrova", "name"),
+        ("Sou a Paula", "name", "Paulo", "name"),
+        ("я Марина", "name", "Мария", "name"),
+        ("I live in York", "city", "New York", "name"),
+        ("I live in Leeds", "city", "london", "name"),
+        ("I have a car", "owns", "Toyota car", "name"),
+        ("mail me at ann@example.com", "email", "ann@example.org", "name"),
+        ("I am 34", "age", "43", "number"),
+        ("I have two kids", "family", "three kids", "number"),
+        ("my number is 555 010 2030", "phone", "555 010 2031", "number"),
+        ("I have an AB-1234", "owns", "AB-1243", "number"),
     ],
 )
-def test_someone_elses_fact_is_theirs_whatever_the_model_says(text, value, about, subject):
-    assert [statement.subject for statement in verified(text, "city", value, about=about)] == [subject]
+def test_a_name_or_a_number_that_was_not_said_is_caught(text, key, value, invented):
+    assert doubt(text, key, value) == invented
 
 
-def test_a_workplace_does_not_supersede_the_profession():
-    assert verified("Sou soldador e trabalho na Vale", "job", "Vale")[0].key == "employer"
-
-
-def test_what_is_over_is_a_retraction_even_if_the_model_misses_it():
-    text = "I sold my car and bought a bike"
-
-    assert [verified(text, "owns", value)[0].retracts for value in ("car", "bike")] == [True, False]
+@pytest.mark.parametrize(
+    ("about", "subject"),
+    [
+        ("брат", "brother"),
+        ("minha mãe", "mother"),
+        ("тесть", "тесть"),
+        ("брат жены", "брат жены"),
+        ("father-in-law", "father-in-law"),
+        ("the user's son", "son"),
+        ("Dr. Lee", "dr lee"),
+        ("user", ""),
+    ],
+)
+def test_whom_a_claim_is_about_is_kept_as_given(about, subject):
+    assert subject_named(about) == subject
 
 
 @pytest.mark.parametrize("value", ["монтаж завтра", "монтаж", "монтаж 2026-03-10"])
 def test_tomorrow_counts_from_the_messages_day_in_the_bots_zone(value):
-    [statement] = verified("монтаж завтра", "event", value)
+    [finding] = verified("монтаж завтра", "event", value)
 
-    assert (statement.value, str(statement.day)) == ("монтаж 2026-03-11", "2026-03-11")
+    assert (finding.statement.value, str(finding.statement.day)) == ("монтаж 2026-03-11", "2026-03-11")
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "value", "day"),
+    [
+        ("The pump was broken, the engineer comes on 20 March", "engineer comes", "engineer 20 March", "2026-03-20"),
+        ("My exam was on Friday", "exam was on Friday", "exam on Friday", "2026-03-06"),
+    ],
+)
+def test_an_event_takes_its_tense_from_its_own_clause(text, quote, value, day):
+    assert str(verified(text, "event", value, quote)[0].statement.day) == day
 
 
 @pytest.mark.parametrize(
@@ -130,34 +175,20 @@ def test_json_that_is_no_answer_is_a_failure(reply):
 
 
 @given(
-    st.lists(st.sampled_from(["my", "брат", "не", "завтра", "İ", "é", "e\u0301", "?", ",", "\n", "31 февраля", "Tom"])),
+    st.lists(
+        st.sampled_from(["my", "брат", "не", "завтра", "İ", "é", "e\u0301", "?", ",", "\n", "31 февраля", "Tom", "²"])
+    ),
     st.sampled_from(list(KEYS)),
+    st.booleans(),
     st.data(),
 )
-def test_whatever_is_claimed_a_stored_quote_is_in_the_message(pieces, key, data):
+def test_whatever_is_claimed_its_quote_is_in_the_message_and_it_is_never_turned_round(pieces, key, ended, data):
     text = " ".join(pieces)
-    part = st.slices(len(text)).map(lambda cut: text[cut]) | st.text("a \n?é", max_size=5) | st.just(text)
+    part = st.slices(len(text)).map(lambda cut: text[cut]) | st.text("aÉ1 \n?é", max_size=5) | st.just(text)
+    about = data.draw(st.sampled_from(["", "тесть"]))
 
-    for statement in verified(text, key, data.draw(part), data.draw(part), data.draw(part)):
+    for finding in verified(text, key, data.draw(part), data.draw(part), about, ended):
+        statement = finding.statement
         assert statement.quote in text.replace("e\u0301", "é")
         assert statement.value
-
-
-def test_animals_filed_under_family_are_pets():
-    assert verified("Tenho duas gatas", "family", "duas gatas")[0].key == "pet"
-    assert verified("I have a son and a dog", "family", "a son and a dog")[0].key == "family"
-
-
-def test_a_birthday_does_not_end():
-    message = Message(role="user", text="I was born on 5 May 1990", at=datetime(2026, 3, 9, tzinfo=UTC))
-
-    [statement] = verify_claims([Claim("birthday", "5 May 1990", message.text, ended=True)], [message], ZoneInfo("UTC"))
-
-    assert not statement.retracts
-
-
-def test_a_job_must_be_in_its_quote_and_a_bare_one_must_be_the_persons():
-    assert verified("Carpenter", "job", "Carpenter")
-    assert verified("Carpenter", "job", "Carpenter", about="user")
-    assert not verified("Students", "job", "student", about="the twins")
-    assert not verified("I paint on Sundays, any brushes?", "job", "painter", quote="any brushes")
+        assert (statement.key, statement.subject, statement.retracts) == (key, about, ended)

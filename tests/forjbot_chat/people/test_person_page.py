@@ -24,6 +24,10 @@ ROUTES = [
     ("facts/{fact}/", "get", "change_userfact"),
     ("facts/{fact}/retract/", "post", "change_userfact"),
     ("facts/{fact}/delete/", "post", "delete_userfact"),
+    ("unsure/{unsure}/accept/", "post", "add_userfact"),
+    ("unsure/{unsure}/discard/", "post", "delete_userfact"),
+    ("summary/", "get", "change_enduser"),
+    ("summary/rebuild/", "post", "change_enduser"),
 ]
 
 
@@ -33,7 +37,8 @@ def page_of(person):
 
 def belongings(person):
     [message] = append_messages(person, [NewMessage("user", "I keep bees")])
-    return {"message": message.pk, "fact": add_fact(person, "city", "Perm").pk}
+    unsure = person.unsure_facts.create(key="pet", value="bees", quote=message.text, message=message, doubt="name")
+    return {"message": message.pk, "unsure": unsure.pk, "fact": add_fact(person, "city", "Perm").pk}
 
 
 @pytest.mark.parametrize(("route", "method", "permission"), ROUTES)
@@ -151,3 +156,32 @@ def test_an_operator_remembers_corrects_and_deletes_in_the_browser(person, brows
     page.get_by_role("button", name="Delete the fact").click()
     page.get_by_text("mentions a deleted fact").wait_for()
     assert [fact.value for fact in person.facts.filter(status="current")] == ["Perm"]
+
+
+def test_an_operator_settles_doubts_chooses_what_to_withhold_and_edits_the_summary(person, browser_page):
+    texts = ["Would love a Vespa, or a <b>cat</b>", "I have a garden pump", "The garden hose leaks"]
+    wish, _, _ = append_messages(person, [NewMessage("user", text) for text in texts])
+    for key, value in (("owns", "Vespa"), ("pet", "<b>cat</b>")):
+        person.unsure_facts.create(key=key, value=value, quote=wish.text, message=wish, doubt="unconfirmed")
+    add_fact(person, "owns", "garden pump")
+    page = browser_page
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(page_of(person))
+
+    page.locator("#unsure .fact", has_text="pet <b>cat</b>").get_by_role("button", name="Discard").click()
+    page.get_by_text("The claim is discarded.").wait_for()
+    page.locator("#unsure").get_by_role("button", name="Accept").click()
+    page.get_by_text("The fact is saved.").wait_for()
+    page.locator(".fact", has_text="garden pump").get_by_role("link", name="Delete").click()
+    assert not page.get_by_label("The garden hose leaks").is_checked()
+    page.get_by_label("The garden hose leaks").check()
+    page.get_by_label("I have a garden pump").uncheck()
+    page.get_by_role("button", name="Delete the fact").click()
+    page.get_by_role("link", name="Edit the summary").click()
+    page.get_by_label("Summary").fill("Promised a refund.")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_text("Promised a refund.").wait_for()
+
+    assert [str(fact) for fact in person.facts.all()] == ["owns: Vespa"]
+    assert not person.unsure_facts.exists()
+    assert [message.text for message in person.messages.filter(withheld=True)] == ["The garden hose leaks"]
