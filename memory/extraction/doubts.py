@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from memory.extraction.reply import Claim
 from memory.language.keys import OTHER, spec_of
+from memory.language.quotes import locate_quote
 from memory.language.relatives import PEOPLE, relatives_in
 from memory.language.words import NEGATIONS, clause_around, content_words, stem, word_set, words
 
@@ -33,7 +34,7 @@ def is_plain(claim: Claim, sentence: str, position: int, neighbours: Sequence[Cl
     introduced = relatives_in(claim.value) if claim.key == "family" else []
     if not _UNSETTLING.isdisjoint(words(sentence)) or PEOPLE.intersection(relatives_in(sentence)) - set(introduced):
         return False
-    start, end = clause_around(sentence, position)
+    start, end = clause_around(sentence, (locate_quote(claim.value, sentence) or (position,))[0])
     clause = set(words(sentence[start:end]))
     if not _stems(content_words(claim.value)) <= _stems(words(sentence)):
         return False

@@ -1,5 +1,6 @@
 """Reading the extractor's JSON. Models name and nest things as they please, so any sensible shape will do."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from memory.language.words import one_line
 MOST_CLAIMS = 50
 _LISTS = ("facts", "user_facts", "items", "memories", "results", "result", "data")
 _ENDING_WORDS = {"true", "yes", "retract", "retracted", "delete", "remove", "ended"}
+_BOTS_QUESTION = re.compile(r"^\(asked: .*?\)\s*")  # the prompt puts it before a short answer
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def _claim(item: Any) -> Claim | None:
         for flag in ("ended", "retract", "retracted", "action", "op", "operation", "status")
     )
     about = _text(fields, "about", "subject") or owner
+    quote = _BOTS_QUESTION.sub("", quote)
     return Claim(_stable_key(name, category), value, quote, about if subject_named(about) else "", ended)
 
 

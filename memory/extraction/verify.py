@@ -22,7 +22,6 @@ from memory.models.facts import LONGEST_VALUE
 LONGEST_QUOTE = 400
 _LONGEST_READ = 200_000  # more than the model is shown of one message
 _SURROUNDINGS = 600  # characters on either side of a quote, in which a name or a number may stand
-_BOTS_QUESTION = re.compile(r"^\(asked: .*?\)")
 
 Doubt = UnsureFact.Doubt
 
@@ -51,7 +50,7 @@ class _Place:
 def verify_claims(claims: Sequence[Claim], messages: Sequence[Message], zone: ZoneInfo) -> list[Finding]:
     """`messages` are in time order. A claim with neither its quote nor its value in any of them is no one's words."""
     own = [message for message in messages if message.is_own_words]
-    claims = list(dict.fromkeys(replace(claim, quote=_BOTS_QUESTION.sub("", claim.quote)) for claim in claims))
+    claims = list(dict.fromkeys(claims))
     quoted = [(claim, place) for claim in claims for place in _places(claim.quote, own)]
     findings = []
     for claim, place in quoted:

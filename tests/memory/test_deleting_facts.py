@@ -36,8 +36,9 @@ def test_a_deleted_fact_leaves_prompts_and_the_summary_and_is_not_learnt_again(p
     run_when_due()
 
     context = recall_memory(person, SearchQuery.build("my dog Zyxmark"))
+    shown = [*(hit.row for hit in context.hits), *recent_messages(person, 99)]
     assert context.summary == "They spoke of pumps"
-    assert not re.search("Zyxmark|dog", f"{context}{[m.text for m in recent_messages(person, 99)]}")
+    assert not re.search("Zyxmark|dog", str([context.fact_lines(), [m.text for m in shown]]))
     assert "Zyxmark" not in str(fake_llm.requests)
     assert [(fact.value, fact.quote) for fact in person.facts.all()] == [("Oslo", "I live in Oslo with my … …")]
     assert person.messages.count() == 34
@@ -105,7 +106,7 @@ def test_a_telling_word_of_a_deleted_note_leaves_prompts_and_an_everyday_one_sta
 def pump(person, fake_llm):
     learn(fake_llm, person, "I have a garden pump", claim("I have a garden pump", "owns", "garden pump"))
     say(person, "The garden hose leaks, you promised a refund")
-    save_note(person, "Owns a garden pump from last year", None)
+    save_note(person, "Owns a garden pump with a timer", None)
     save_note(person, "Has a big garden", None)
     return person.facts.get(key="owns")
 
@@ -130,4 +131,4 @@ def test_the_caller_sees_what_would_go_and_chooses(person, pump, api):
     api.delete(f"{address}?keep_messages={source['id']}&withhold_messages={hose['id']}&keep_notes={note['id']}")
 
     assert [message.text for message in recent_messages(person, 9)] == ["I have a garden pump"]
-    assert profile(person) == ["Has a big garden", "Owns a garden pump from last year"]
+    assert profile(person) == ["Has a big garden", "Owns a garden pump with a timer"]

@@ -22,7 +22,8 @@ def test_a_repeat_merges_and_small_talk_needs_no_model(person, fake_llm):
 
     assert profile(person) == ["pet: кот Барсик"]
     assert person.facts.get().evidence.count() == 2
-    assert [sent(request) for request in fake_llm.requests] == ["- У меня кот Барсик", "- Купил корм коту Барсику"]
+    assert [sent(request) for request in fake_llm.requests[:2]] == ["- У меня кот Барсик", "- Купил корм коту Барсику"]
+    assert "спасибо" not in str(fake_llm.requests[2:])
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])

@@ -11,7 +11,7 @@ def listed(api, **query):
 
 
 def test_the_profile_and_facts_have_the_public_fields(api, person, fake_llm):
-    learn(fake_llm, person, "Привет. Брат живёт в Омске", claim("Брат живёт в Омске", "city", "Омск"))
+    learn(fake_llm, person, "Привет. Брат живёт в Омске", claim("Брат живёт в Омске", "city", "Омск", about="брат"))
 
     [fact] = api.get(FACTS).json()["items"]
 

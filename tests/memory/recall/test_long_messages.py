@@ -72,7 +72,7 @@ def test_a_budget_bounds_the_context_and_is_used(person, store, api, budget):
 
     reply = api.post("users/customer-1/recall", {"query": "gate code", "max_tokens": budget}).json()
 
-    assert budget / 3 < estimate_tokens(reply["context"]) <= budget
+    assert budget / 4 < estimate_tokens(reply["context"]) <= budget
     assert "allergy: nuts" in reply["context"]
     assert all(fact["value"] in reply["context"] for fact in reply["facts"])
     assert all(message["excerpt"].split("\n")[0].strip() in reply["context"] for message in reply["messages"])

@@ -24,7 +24,7 @@ def test_the_reply_holds_every_layer_and_a_context_in_time_order(person, store, 
     assert reply["summary"] in reply["context"]
     assert reply["context"].count("pet: dog Rex") == 1
     assert reply["context"].endswith(
-        "[2024-04-01 10:00] assistant: Take the dog to a vet\n[2024-05-02 10:00] Ann: The dog Rex is well again"
+        "[2024-04-01 10:00] assistant: Take the dog to a vet\n[2024-05-02 10:00] Ann: The dog Rex\n  is well again"
     )
 
 
