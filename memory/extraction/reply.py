@@ -50,7 +50,7 @@ def _items(reply: Any) -> list[Any] | None:
 
 
 def _is_refuted(item: Any) -> bool:
-    return isinstance(item, dict) and str(item.get("verdict", "true")).lower() not in ("true", "yes", "none")
+    return isinstance(item, dict) and str(item.get("holds")).lower() in ("false", "no")
 
 
 def _claim(item: Any) -> Claim | None:
