@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.locomo_data import Conversation, Question, read_conversations
 
 UNRELATED_AFTER_EACH = 30
+_CHANGES = Path(__file__).parent / "preferences" / "changes.json"
 _STARTED = datetime(2026, 1, 5, 9, tzinfo=UTC)
 _LONGEST_TALK = 1500  # messages of one source: more only lengthen the embedding
 
@@ -42,22 +43,38 @@ def histories(preferences: Preferences, most_people: int) -> list[Conversation]:
     return [_history(preferences, number) for number in range(people)]
 
 
+def history_of_changes(language: str, talk: list[Said]) -> Conversation:
+    """Ten statements, and later a change of each. A question's evidence is the change."""
+    changes = json.loads(_CHANGES.read_bytes())[language]
+    statements = {
+        f"{kind}{n}": change[at] for at, kind in enumerate(("old", "new")) for n, change in enumerate(changes)
+    }
+    questions = [Question(asked, new, 0, frozenset([f"new{n}-0"])) for n, (_, new, asked) in enumerate(changes)]
+    return Conversation("changeable", _messages(statements, talk, 0), questions)
+
+
 def _history(preferences: Preferences, number: int) -> Conversation:
     chance = random.Random(number)
     topics = chance.sample(sorted(preferences.topics), len(preferences.topics))
-    talk, place = preferences.unrelated, 2 * chance.randrange(len(preferences.unrelated) // 2)
+    items = {topic: preferences.topics[topic][number] for topic in topics}
+    statements = {topic: item["preference"] for topic, item in items.items()}
+    messages = _messages(statements, preferences.unrelated, 2 * chance.randrange(len(preferences.unrelated) // 2))
+    questions = [
+        Question(item["question"], item["preference"], 0, frozenset([f"{topic}-0"])) for topic, item in items.items()
+    ]
+    return Conversation(f"person-{number}", messages, questions)
+
+
+def _messages(statements: dict[str, str], talk: list[Said], place: int) -> list[dict[str, str]]:
     messages: list[dict[str, str]] = []
-    questions = []
-    for day, topic in enumerate(topics):
-        item = preferences.topics[topic][number]
+    for day, (topic, statement) in enumerate(statements.items()):
         after = [talk[(place + step) % len(talk)] for step in range(UNRELATED_AFTER_EACH)]
         place += UNRELATED_AFTER_EACH
-        for minute, (role, text) in enumerate([("user", item["preference"]), *after]):
+        for minute, (role, text) in enumerate([("user", statement), *after]):
             # The day ends amid the unrelated talk, since recall favours a sitting's first messages.
             at = _STARTED + timedelta(days=day + (minute > UNRELATED_AFTER_EACH // 2), minutes=len(messages))
             messages.append({"id": f"{topic}-{minute}", "role": role, "text": text, "at": at.isoformat()})
-        questions.append(Question(item["question"], item["preference"], 0, frozenset([f"{topic}-0"])))
-    return Conversation(f"person-{number}", messages, questions)
+    return messages
 
 
 def _talk(folder: Path) -> list[Said]:

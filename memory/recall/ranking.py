@@ -22,23 +22,25 @@ TELLING_LENGTH, FULL_LENGTH = 30, 300
 # Among few messages no match can stand far out, so the priors are scaled down with it.
 PRIORS_AT_HALF = 50
 
+_CLOSENESS_OF_A_MATCH = 3
 _OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
 
 
 @dataclass(frozen=True)
 class Weights:
-    words: float = 7
-    own_words: float = 1.5
-    answer: float = 1
-    topic: float = 1
-    neighbours: float = 0.15
-    speaker: float = 4
+    words: float = 6
+    own_words: float = 0.5
+    answer: float = 0.75
+    topic: float = 0.9
+    neighbours: float = 0.12
+    speaker: float = 6
     side: float = 1
-    date: float = 8
-    length: float = 2
-    opening: float = 1.5
-    time: float = 1
-    time_when_asked: float = 3
+    date: float = 10
+    length: float = 1.25
+    time: float = 1.4
+    time_when_asked: float = 4
+    opening: float = 3
+    telling: float = 1
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,10 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
     around = _surroundings(timeline)
     own_words = signals.terms.sum(axis=0)
     # A message that waits for its vector is taken to be as close in meaning as it is in words.
-    meaning = np.where(np.isnan(signals.closeness), 3 * own_words, signals.closeness)
+    full_match = np.fmax.reduce(signals.closeness, initial=_CLOSENESS_OF_A_MATCH)
+    meaning = np.where(np.isnan(signals.closeness), full_match * own_words, signals.closeness)
     # "hey" and "what??" lie close to any question, and must not raise the messages around them.
-    telling = np.where(own_words > 0, 1, np.minimum(timeline.lengths / TELLING_LENGTH, 1))
-    match = telling * meaning + weights.own_words * own_words
+    match = np.where(own_words > 0, 1, substance(timeline)) * meaning + weights.own_words * own_words
     nearby = np.append(match, 0)[around]
     words = _carried_words(timeline, signals.terms, around)
     dated = _nearness_in_time(timeline.seconds, signals.spans)
@@ -82,7 +84,8 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
         weights.speaker * signals.by_named_speaker
         + weights.side * signals.side * timeline.by_person
         + weights.length * _relative_length(timeline)
-        + weights.opening * _nearness_to_the_opening(around)
+        + weights.opening * _nearness_to_the_opening(around) * substance(timeline)
+        + weights.telling * ~timeline.asks
     )
     scores = (
         meaning
@@ -97,6 +100,11 @@ def score_messages(timeline: Timeline, signals: Signals, weights: Weights) -> Sc
     if not signals.terms.any():
         connected |= signals.by_named_speaker
     return np.where(connected, scores, -np.inf)
+
+
+def substance(timeline: Timeline) -> Scores:
+    """1 for a message that is long enough to say something, and less for a word or two."""
+    return np.minimum(timeline.lengths / TELLING_LENGTH, 1)
 
 
 def _surroundings(timeline: Timeline) -> NDArray[np.int64]:

@@ -13,7 +13,8 @@ from memory.recall.timeline import Timeline
 
 MOST_STATEMENTS = 5
 _QUESTION_PENALTY = 1
-# How far above the usual the first and the second later message must stand.
+# How far above the usual a statement must stand, and the first and the second later message.
+_STATEMENT_STANDS_OUT = 1.4
 _CHANGE_STANDS_OUT = (1.5, 2.2)
 _CHANGE_STANDS_OUT_BY_NAME = (3.0,)
 
@@ -24,7 +25,10 @@ def own_statements(survey: Survey, query: SearchQuery) -> tuple[list[int], dict[
     vector = ABOUT_ONESELF.applied_to(query.vector, query)
     timeline = survey.timeline(vector, Q(role=Role.USER))
     closeness = survey.closeness(timeline, vector)
-    return best_own(timeline, closeness.standard - _QUESTION_PENALTY * timeline.asks), closeness.part_starts
+    scores = closeness.standard - _QUESTION_PENALTY * timeline.asks
+    return best_own(
+        timeline, np.where(closeness.standard >= _STATEMENT_STANDS_OUT, scores, np.nan)
+    ), closeness.part_starts
 
 
 def best_own(timeline: Timeline, scores: Scores) -> list[int]:

@@ -16,12 +16,15 @@ _FEWEST_LETTERS = 8
 _ESTABLISHED_LENGTH = 300
 
 
-def summary_prompt(summary: str, transcript: str, language: str, most_words: int) -> list[dict[str, str]]:
+def summary_prompt(
+    summary: str, transcript: str, language: str, most_words: int, left_out: str = ""
+) -> list[dict[str, str]]:
     request = (
         f"Summary so far:\n{summary or '(none)'}\n\nNew messages:\n{transcript}\n\n"
         f"Write the updated summary in {language}, in at most {most_words} words."
     )
-    return [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": request}]
+    instructions = f"{_INSTRUCTIONS}\nLeave out everything about: {left_out}" if left_out else _INSTRUCTIONS
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": request}]
 
 
 def read_summary(reply: str, previous: str) -> str:

@@ -7,6 +7,7 @@ from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.language.detection import NAMES, language_of
 from forjbot_core.models import EndUser
 from memory.facts.corrections import Corrections, corrections_of
+from memory.facts.rules import as_list
 from memory.language.dates import annotate_days
 from memory.language.words import one_line
 from memory.model_calls import BackgroundModel, fitting_count, split_to_fit
@@ -35,12 +36,13 @@ class Compression:
         language = self._language(messages)
         self.previous, corrections = self._stored(), corrections_of(self.person)
         summary = clip_to_tokens(corrections.marked(self.previous), longest)
-        room = model.room_beside(summary_prompt("", "", language, most_words)) - longest
+        left_out = as_list(self.person.bot.never_remember)
+        room = model.room_beside(summary_prompt("", "", language, most_words, left_out)) - longest
 
         lines = [self._line(message, corrections) for message in messages]
         count = fitting_count(lines, room)
         for transcript in self._transcripts(messages[0], lines[:count], room):
-            reply = model.ask_text("summary", summary_prompt(summary, transcript, language, most_words))
+            reply = model.ask_text("summary", summary_prompt(summary, transcript, language, most_words, left_out))
             summary = clip_to_tokens(read_summary(reply, summary), longest)
         self.batch, self.summary = messages[:count], summary
 

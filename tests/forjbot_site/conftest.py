@@ -55,6 +55,9 @@ def busy(bot, api, fake_llm, run_jobs, tmp_path):
         api.post("chat", {"user": "customer", "text": text})
     api.post("chat", {"user": "customer", "text": "/operator"})
     bot.people.update(display_name=MARKER)
+    person = bot.people.get()
+    said = {"message": person.messages.earliest("id"), "quote": MARKER, "doubt": "unconfirmed"}
+    person.unsure_facts.create(key="pet", value=MARKER, **said)
     api.post("checks", {"question": f"What does delivery cost? {MARKER}", "must": [MARKER]})
     api.post("check-runs")
 

@@ -18,6 +18,7 @@ OPEN_TO_ALL = {"/", "/healthz", "/i18n/setlang/", "/admin/login/", "/api/v1/docs
 ID_MODELS = {
     "document_id": "rag.Document",
     "fact_id": "memory.UserFact",
+    "unsure_id": "memory.UnsureFact",
     "lead_id": "crm.Lead",
     "message_id": "channels.Outgoing",
     "gap_id": "gaps.Gap",

@@ -38,6 +38,16 @@ def test_past_the_threshold_all_but_the_window_is_folded_in_the_persons_language
     assert "in Russian" in request
 
 
+def test_the_summariser_is_told_what_is_never_remembered(bot, person, fake_llm, run_jobs):
+    bot.never_remember = "religion\nдолги"
+    bot.save()
+    script(fake_llm, summary="Договорились о монтаже.")
+    talk(person, [f"Заказ {n}." for n in range(30)])
+    run_jobs()
+
+    assert "religion; долги" in summary_requests(fake_llm)[0]
+
+
 @pytest.mark.parametrize("context", [2048, 4096])
 def test_a_backlog_with_a_huge_message_goes_in_requests_that_fit(bot, person, fake_llm, run_jobs, context):
     bot.provider = ModelProvider.objects.create(name="small", base_url=fake_llm.url, model="m", context_tokens=context)
