@@ -29,7 +29,7 @@ MOST_YEARS = 20
 RELATIVE_DATE_WEIGHT = 0.5
 DEFAULT_WEIGHTS = Weights()
 # The places, from 0, by which the person's best statements must have come. The others go by score.
-_STATEMENTS_PLACES = (1, 2, 4, 6, 8)
+_STATEMENTS_PLACES = (1, 3, 5, 7)
 _LEADING = 3
 
 _FIELDS = [field.attname for field in Message._meta.concrete_fields]
