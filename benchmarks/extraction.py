@@ -86,7 +86,9 @@ def matches(fact: str, label: str) -> bool:
     """Both read "key: value". In a label, | separates alternatives, and the value is fragments that must all occur."""
     (key, value), (keys, fragments) = fact.split(": ", 1), label.split(": ", 1)
     holds = all(any(option in plain(value) for option in plain(part).split("|")) for part in fragments.split())
-    return key in keys.split("|") and holds
+    subject, _, name = key.rpartition(".")
+    spellings = {key, *(f"{word}.{name}" for word in subject.split())}  # "son leo.age" is son.age and leo.age
+    return holds and not spellings.isdisjoint(keys.split("|"))
 
 
 def judge(facts: Sequence[str], labels: Sequence[str], allowed: Sequence[str] = ()) -> Judgement:

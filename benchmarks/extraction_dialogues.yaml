@@ -163,7 +163,7 @@ tuning:
     facts: ["birthday: 1988", "hometown: cork", "city: madrid"]
   - language: en
     lines: ["U: I'm not a developer, I'm a nurse", "B: Sorry about that.", "U: I prefer email to phone calls"]
-    facts: ["job: nurse", "likes: email"]
+    facts: ["job: nurse", "contact|likes: email"]
   - language: en
     lines: ["U: What's the difference between the basic and pro plans?", "B: Pro has more storage.", "U: I'll think about it"]
   - language: en

@@ -1,42 +1,42 @@
-"""What each key says of a person, in plain English. A small model files and judges a sentence better than a key."""
+"""What each key says of a person, in plain English. A small model judges a sentence, but only copies a JSON object."""
 
 from memory.extraction.reply import Claim
 from memory.language.keys import EVENT, INSTRUCTION, OTHER
 
-MEANINGS = {
+_MEANINGS = {
     "name": "is called",
     "age": "is aged",
     "birthday": "has a birthday on",
-    "city": "lives in the city of",
+    "city": "lives in",
     "country": "lives in the country of",
-    "hometown": "was born in",
+    "hometown": "was born or grew up in",
     "address": "has the home address",
     "phone": "has the phone number",
     "email": "has the email address",
     "job": "works as",
-    "employer": "works at the firm",
-    "tool": "uses the software",
+    "employer": "is employed by",
+    "tool": "works with",
     "education": "studies or studied",
     "language": "speaks",
     "family": "has the relative",
     "pet": "has the pet",
-    "hobby": "has the hobby or sport",
+    "hobby": "does as a hobby",
     "likes": "likes",
     "dislikes": "dislikes",
     "diet": "keeps the diet",
     "allergy": "is allergic to",
     "health": "has the medical condition",
-    "owns": "already owns",
-    EVENT: "has a dated personal event",
+    "owns": "owns",
+    EVENT: "has, on a set day, the personal event",
     "size": "wears size",
     "contact": "prefers to be contacted by",
     "payment": "usually pays by",
-    INSTRUCTION: "wants all future answers this way",
+    INSTRUCTION: "wants every future answer to be",
     OTHER: "has this lasting trait",
 }
 
 
 def in_words(claim: Claim) -> str:
     who = f"the writer's {claim.about}" if claim.about else "the writer"
-    meaning = MEANINGS.get(claim.key) or f"has the {claim.key.replace('_', ' ')}"
+    meaning = _MEANINGS.get(claim.key) or f"has the {claim.key.replace('_', ' ')}"
     return f"{who} {'no longer ' * claim.ended}{meaning} «{claim.value}»"

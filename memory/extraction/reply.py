@@ -1,15 +1,18 @@
 """Reading the extractor's JSON. Models name and nest things as they please, so any sensible shape will do."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from forjbot_core.inference.chat import ChatError
 from memory.language.keys import NOTE, OTHER, known_key, slug
-from memory.language.relatives import subject_named
-from memory.language.words import one_line
+from memory.language.relatives import relatives_in, subject_named
+from memory.language.words import one_line, words
 
 MOST_CLAIMS = 50
+# A small model files every clause somewhere. These keys take the ones that are no facts.
+REQUEST, REMARK = "request", "remark"
 _LISTS = ("facts", "user_facts", "items", "memories", "results", "result", "data")
 _ENDING_WORDS = {"true", "yes", "retract", "retracted", "delete", "remove", "ended"}
 _BOTS_QUESTION = re.compile(r"^\(asked: .*?\)\s*")  # the prompt puts it before a short answer
@@ -31,11 +34,25 @@ def read_claims(reply: Any) -> list[Claim]:
     items = _items(reply)
     if items is None:
         raise ChatError('The chat model\'s JSON holds no list of "facts"')
-    items = [item for item in items[:MOST_CLAIMS] if not _is_refuted(item)]
+    items = [item for item in items if not _is_no_fact(item)][:MOST_CLAIMS]
     claims = [claim for item in items if (claim := _claim(item))]
     if items and not claims:
         raise ChatError("The chat model's facts lack a key, a value or a quote")
     return claims
+
+
+def read_verdicts(reply: Any, asked: Sequence[str]) -> dict[str, bool]:
+    """Whether each claim is stated, for those that the reply judges. A reworded claim is known by its place."""
+    judged = [item for item in _items(reply) or [] if isinstance(item, dict) and "stated" in item]
+    by_words = {tuple(words(claim)): claim for claim in asked}
+    named = [by_words.get(tuple(words(str(item.get("claim"))))) for item in judged]
+    if len(judged) == len(asked) and all(claim in (None, own) for claim, own in zip(named, asked, strict=True)):
+        named = list(asked)
+    return {
+        claim: str(item["stated"]).lower() in ("yes", "true")
+        for claim, item in zip(named, judged, strict=True)
+        if claim
+    }
 
 
 def _items(reply: Any) -> list[Any] | None:
@@ -49,8 +66,8 @@ def _items(reply: Any) -> list[Any] | None:
     return next((items for name in _LISTS if (items := _items(fields.get(name))) is not None), None)
 
 
-def _is_refuted(item: Any) -> bool:
-    return isinstance(item, dict) and str(item.get("holds")).lower() in ("false", "no")
+def _is_no_fact(item: Any) -> bool:
+    return isinstance(item, dict) and str(item.get("key")).lower() in (REQUEST, REMARK)
 
 
 def _claim(item: Any) -> Claim | None:
@@ -69,7 +86,9 @@ def _claim(item: Any) -> Claim | None:
     )
     about = _text(fields, "about", "subject") or owner
     quote = _BOTS_QUESTION.sub("", quote)
-    return Claim(_stable_key(name, category), value, quote, about if subject_named(about) else "", ended)
+    key, subject = _stable_key(name, category), subject_named(about)
+    introduces = key == "family" and relatives_in(value) == [subject]  # "my dad" is not the father's own father
+    return Claim(key, value, quote, about if subject and not introduces else "", ended)
 
 
 def _text(fields: dict[str, Any], *names: str) -> str:

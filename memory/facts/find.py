@@ -48,8 +48,8 @@ def standing_facts(person: EndUser) -> list[UserFact]:
 
 
 def is_vital(fact: UserFact) -> bool:
-    """A note has no key, so its words stand in for one."""
-    return fact.key in VITAL_KEYS or (fact.key == NOTE and not _VITAL_STEMS.isdisjoint(stems(fact.value)))
+    """An allergy may be in a note, or filed under health, and then its words stand in for the key."""
+    return fact.key in VITAL_KEYS or (fact.key in (NOTE, "health") and not _VITAL_STEMS.isdisjoint(stems(fact.value)))
 
 
 def relevant_facts(person: EndUser, query: SearchQuery, standing_count: int = 0) -> RelevantFacts:

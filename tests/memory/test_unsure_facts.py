@@ -55,7 +55,8 @@ def test_all_doubted_claims_share_one_second_look_and_a_plain_one_is_not_in_it(p
     ("second", "doubt"),
     [
         ([], "unconfirmed"),
-        ([WISH | {"holds": False}], "unconfirmed"),
+        ([WISH | {"key": "request"}], "unconfirmed"),
+        ([{"claim": "reworded", "stated": "no"}], "unconfirmed"),
         ([WISH | {"about": "brother"}], "two_readings"),
         ([WISH | {"ended": True}], "two_readings"),
         ("no JSON at all", "unanswered"),
