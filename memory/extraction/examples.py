@@ -41,19 +41,26 @@ FIRST_READINGS: list[tuple[list[str], list[Claim]]] = [
         ],
     ),
     (
-        ["Não como glúten, preciso de uma forma", "É para a minha filha Lia, ela é dentista", "Trabalho na Copel"],
+        [
+            "Não como glúten, preciso de uma forma",
+            "É para a minha filha Lia, ela é dentista",
+            "Trabalho na Copel",
+            "Larguei o surfe e me mudei pra Maringá",
+        ],
         [
             Claim("diet", "não como glúten", "Não como glúten"),
             _request("preciso de uma forma"),
             Claim("family", "filha Lia", "minha filha Lia"),
             Claim("job", "dentista", "ela é dentista", about="filha"),
             Claim("employer", "Copel", "Trabalho na Copel"),
+            Claim("hobby", "surfe", "Larguei o surfe", ended=True),
+            Claim("city", "Maringá", "me mudei pra Maringá"),
         ],
     ),
     (
         [
             "Это Зоя, мне 58. Люблю вязать, посоветуйте пряжу",
-            "Ах да, мы же перебрались в Орёл. У меня хомяк Пух",
+            "Ой, мы же перебрались в Орёл, никак не запомню. У меня хомяк Пух, а попугая больше нет",
             "На пыльцу у меня аллергия, и сахар не ем. Мой номер 8 812 000-00-00",
         ],
         [
@@ -63,6 +70,7 @@ FIRST_READINGS: list[tuple[list[str], list[Claim]]] = [
             _request("посоветуйте пряжу"),
             Claim("city", "Орёл", "перебрались в Орёл"),
             Claim("pet", "хомяк Пух", "хомяк Пух"),
+            Claim("pet", "попугай", "попугая больше нет", ended=True),
             Claim("allergy", "пыльца", "На пыльцу у меня аллергия"),
             Claim("diet", "не ем сахар", "сахар не ем"),
             Claim("phone", "8 812 000-00-00", "8 812 000-00-00"),
@@ -121,11 +129,11 @@ SECOND_READINGS: list[tuple[list[str], dict[Claim, bool]]] = [
         },
     ),
     (
-        ["В Сочи отправите? Шерсть мне нельзя, аллергия", "Ищу ноты свекрови, она учитель", "Она в Уфе живёт"],
+        ["В Сочи отправите? Шерсть мне нельзя, аллергия", "Ищу ноты сватье, она учитель", "Она в Уфе живёт"],
         {
             Claim("city", "Сочи", ""): False,
             Claim("allergy", "шерсть", ""): True,
-            Claim("job", "учитель", "", about="свекровь"): True,
+            Claim("job", "учитель", "", about="сватья"): True,
             Claim("city", "Уфа", ""): False,
         },
     ),
@@ -146,8 +154,12 @@ SECOND_READINGS: list[tuple[list[str], dict[Claim, bool]]] = [
         },
     ),
     (
-        ["Darwin kept pigeons, didn't he?", "It will snow tomorrow"],
-        {Claim("pet", "pigeons", "", about="Darwin"): False, Claim("event", "snow tomorrow", ""): False},
+        ["Darwin kept pigeons, didn't he?", "I ride a Ducati to the office"],
+        {
+            Claim("pet", "pigeons", "", about="Darwin"): False,
+            Claim("owns", "Ducati", ""): True,
+            Claim("owns", "Ducati", "", about="office"): False,
+        },
     ),
     (["Tenho uma calopsita e sou pedreiro"], {Claim("pet", "calopsita", ""): True, Claim("job", "pedreiro", ""): True}),
 ]

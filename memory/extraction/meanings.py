@@ -2,6 +2,7 @@
 
 from memory.extraction.reply import Claim
 from memory.language.keys import EVENT, INSTRUCTION, OTHER
+from memory.language.relatives import relatives_in
 
 _MEANINGS = {
     "name": "is called",
@@ -38,5 +39,7 @@ _MEANINGS = {
 
 def in_words(claim: Claim) -> str:
     who = f"the writer's {claim.about}" if claim.about else "the writer"
+    if claim.about and not relatives_in(claim.about):  # a small model puts all sorts of things there
+        who = f"the writer personally knows a person or pet, «{claim.about}», who"
     meaning = _MEANINGS.get(claim.key) or f"has the {claim.key.replace('_', ' ')}"
     return f"{who} {'no longer ' * claim.ended}{meaning} «{claim.value}»"

@@ -15,6 +15,7 @@ MOST_CLAIMS = 50
 REQUEST, REMARK = "request", "remark"
 _LISTS = ("facts", "user_facts", "items", "memories", "results", "result", "data")
 _ENDING_WORDS = {"true", "yes", "retract", "retracted", "delete", "remove", "ended"}
+_ADDRESSES = {"email": re.compile(r"[^\s@]+@[^\s@]+"), "phone": re.compile(r"[\d ()+-]{7,}")}
 _BOTS_QUESTION = re.compile(r"^\(asked: .*?\)\s*")  # the prompt puts it before a short answer
 
 
@@ -87,6 +88,8 @@ def _claim(item: Any) -> Claim | None:
     about = _text(fields, "about", "subject") or owner
     quote = _BOTS_QUESTION.sub("", quote)
     key, subject = _stable_key(name, category), subject_named(about)
+    if key == "contact":  # which is a way to be reached, and not the address itself
+        key = next((own for own, shape in _ADDRESSES.items() if shape.fullmatch(value)), key)
     introduces = key == "family" and relatives_in(value) == [subject]  # "my dad" is not the father's own father
     return Claim(key, value, quote, about if subject and not introduces else "", ended)
 

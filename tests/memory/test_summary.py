@@ -45,7 +45,8 @@ def test_the_summariser_is_told_what_is_never_remembered(bot, person, fake_llm, 
     talk(person, [f"Заказ {n}." for n in range(30)])
     run_jobs()
 
-    assert "religion; долги" in summary_requests(fake_llm)[0]
+    [request] = [request for request in fake_llm.requests if not is_extraction(request)]
+    assert "religion; долги" in request["messages"][0]["content"]
 
 
 @pytest.mark.parametrize("context", [2048, 4096])

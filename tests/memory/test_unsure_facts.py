@@ -71,6 +71,31 @@ def test_what_stays_unsure_is_listed_and_reaches_no_prompt(person, fake_llm, run
     assert "owns" not in api.post("users/customer-1/recall", {"query": "Vespa"}).json()["context"]
 
 
+@pytest.mark.parametrize(
+    ("verdicts", "facts", "doubts"),
+    [
+        ([("the writer has the pet «cat»", "yes"), ("The writer owns Vespa", "no")], ["pet: cat"], ["unconfirmed"]),
+        ([("owns a Vespa", True), ("has a cat", False)], ["owns: Vespa"], ["unconfirmed"]),
+        ([("the writer has the pet «cat»", "yes")], ["pet: cat"], ["unanswered"]),
+        ([("one of them", "yes")], [], ["unanswered", "unanswered"]),
+    ],
+)
+def test_a_verdict_is_known_by_its_words_or_else_by_its_place(person, fake_llm, run_jobs, verdicts, facts, doubts):
+    second = [{"claim": words, "stated": stated} for words, stated in verdicts]
+    read(fake_llm, person, "I'd love a Vespa for my cat", [WISH, claim("my cat", "pet", "cat")], second, run_jobs)
+
+    assert profile(person) == facts
+    assert [unsure.doubt for unsure in person.unsure_facts.all()] == doubts
+
+
+def test_requests_and_remarks_are_neither_stored_nor_put_to_the_operator(person, fake_llm, run_jobs):
+    filed = [{"quote": "need a helmet", "key": "request"}, claim("so tired", "remark", "tired")]
+    read(fake_llm, person, "need a helmet, so tired", filed, [], run_jobs)
+
+    assert (person.facts.count(), person.unsure_facts.count(), len(fake_llm.requests)) == (0, 0, 1)
+    assert not person.messages.filter(awaits_extraction=True).exists()
+
+
 def test_an_outage_at_the_second_look_loses_nothing(person, fake_llm, run_jobs):
     fake_llm.say({"facts": [WISH]})
     fake_llm.fail()
