@@ -25,7 +25,15 @@ RUNS = {
         "locomo {data}/locomo --speed --cache {cache}",
         "locomo {data}/locomo --long 50000 --cache {cache}",
     ],
-    "extraction": ["extraction benchmarks/extraction_dialogues.yaml"],
+    "prefeval": [
+        *(f"prefeval {{data}}/prefeval --unrelated {{data}}/{talk} --cache {{cache}}" for talk in ("mtrag", "locomo")),
+        *(f"prefeval benchmarks/preferences/{language}.json --cache {{cache}}" for language in ("ru", "pt")),
+    ],
+    "claims": [f"claims {' '.join(f'benchmarks/claims/{name}.jsonl' for name in ('tuning', 'scored', 'heldout'))}"],
+    "extraction": [
+        "extraction benchmarks/extraction_dialogues.yaml --part scored",
+        "extraction benchmarks/extraction_heldout.yaml",
+    ],
     "knowledge": ["knowledge_briefing {data}/adr", "knowledge_speed {data}/adr"],
     "parsing": ["parsing {data}/scifact"],
     "scale": ["scale {data}/scifact"],

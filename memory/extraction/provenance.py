@@ -7,12 +7,17 @@ from rapidfuzz.distance import Prefix
 from forjbot_core.language.frequency import commonness, is_cyrillic
 from forjbot_core.language.numerals import spellings
 from forjbot_core.language.sounds import sound_distance, sound_keys
+from memory.language.dates import months_named
 from memory.language.keys import Names, spec_of
 from memory.language.words import WORD, akin, content_words, plain, stem, words
 
 _NUMBER = re.compile(r"\d{1,30}")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}(?:[ .,\u00a0]\d{3}){1,9}(?!\d)")
 _PHONE = re.compile(r"\d(?:[ ().-]{0,2}\d){6,20}")
+_CLOCK = re.compile(r"\b(\d{1,2}):(\d\d)\b")
+_DAY_AND_MONTH = re.compile(r"\b\d{1,2}[-/.]\d{1,2}\b")
+_POINT_FIVE = re.compile(r"(?<=\d)[.,]5\b")
+_HALF = re.compile(r"\b(?:half|mei[oa]|medi[oa]|половин\w+)\b", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?<!\S)\S{1,64}@\S*\w")
 _CASE_ENDING = re.compile("[аеиоуыэюяіїєйьмв]{0,3}")
 _SHORTEST_PHONE, _LONGEST_COUNTRY_CODE = 7, 3
@@ -22,16 +27,29 @@ _LONGEST_ABBREVIATION = 5
 
 
 def has_invented_number(value: str, said: str) -> bool:
-    """Digits may stand for a spelt number, and a phone may gain its country's code."""
+    """Digits may stand for a spelt number, a half, an hour or a month, and a phone may gain its country's code."""
     phones = " ".join(_digits(phone) for phone in _PHONE.findall(said))
     value = _PHONE.sub(lambda phone: " " if _is_dialled(_digits(phone[0]), phones) else phone[0], value)
     written = words(said)
     known = {int(_digits(number)) for pattern in (_NUMBER, _GROUPED_NUMBER) for number in pattern.findall(said)}
     known |= {number * 1000 for number in known}  # "5к", "2 mil"
+    if _DAY_AND_MONTH.search(value):
+        known |= months_named(said)
+    if _HALF.search(said):
+        value = _POINT_FIVE.sub("", value)
+
+    def is_said(number: int) -> bool:
+        return number in known or _is_spelt(number, written)
+
+    def as_spoken(clock: re.Match[str]) -> str:
+        hour, minutes = int(clock[1]), int(clock[2])
+        return f"{hour - 12 if hour > 12 and not is_said(hour) else hour} {minutes or ''}"
+
+    value = _CLOCK.sub(as_spoken, value)
     claimed = {int(number) for number in _NUMBER.findall(_GROUPED_NUMBER.sub(lambda match: _digits(match[0]), value))}
     if added := set(words(value)) - set(written):
         claimed |= {count for count in _SMALL_COUNTS if added & set(map(plain, spellings(count)))}
-    return any(not _is_spelt(number, written) for number in claimed - known)
+    return not all(map(is_said, claimed))
 
 
 def has_invented_name(key: str, value: str, said: str) -> bool:
@@ -112,7 +130,8 @@ def _is_spelt(number: int, written: list[str]) -> bool:
 
 def _is_same_numeral(form: str, word: str) -> bool:
     """The rules give Ukrainian numerals no endings."""
-    return form == word or (is_cyrillic(form) and len(form) > 7 and word.startswith(form[:-1]))
+    is_inflected = is_cyrillic(form) and len(form) > max(5, len(word) - 3) and word.startswith(form[:-1])
+    return form == word or is_inflected
 
 
 def _is_dialled(phone: str, said_phones: str) -> bool:

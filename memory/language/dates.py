@@ -117,6 +117,11 @@ def annotate_days(text: str, today: date) -> str:
     return text
 
 
+def months_named(text: str) -> set[int]:
+    found = re.findall(rf"\b{_MONTH_NAME}\b", plain(text))
+    return {_index(_MONTHS, name) + 1 for name in found}
+
+
 def _index(options: tuple[str, ...], word: str) -> int:
     return next(position for position, option in enumerate(options) if re.fullmatch(option, word))
 

@@ -15,7 +15,7 @@ _CLAUSE_END = re.compile(r"[,;.!?…](?!\w| ?\d{4})|\n| [-–—] | (?:and|but|s
 
 def plain(text: str) -> str:
     """Lower case without accents; й stays a letter of its own."""
-    decomposed = unicodedata.normalize("NFD", text.lower().replace("’", "'"))
+    decomposed = unicodedata.normalize("NFD", text.lower().replace("’", "'").replace("ʼ", "'"))
     return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
 
 

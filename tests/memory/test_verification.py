@@ -92,6 +92,11 @@ def test_whatever_else_the_sentence_says_is_a_reason_to_ask_again(text, key, val
         ("мой 8 (900) 555-01-02", "phone", "+79005550102"),
         ("born on 5 May 1990", "birthday", "1990-05-05"),
         ("бюджет 15 000", "other", "бюджет 15000"),
+        ("calço 38 e meio", "size", "38,5"),
+        ("звоните после шести", "contact", "после 18:00"),
+        ("ring me at 9.30am", "contact", "at 09:30"),
+        ("born on the second of june", "birthday", "06-02"),
+        ("мені тридцять девʼятий рік", "age", "39"),
     ],
 )
 def test_a_dictionary_form_or_a_paraphrase_invents_nothing(text, key, value):
@@ -114,6 +119,11 @@ def test_a_dictionary_form_or_a_paraphrase_invents_nothing(text, key, value):
         ("I have two kids", "family", "three kids", "number"),
         ("my number is 555 010 2030", "phone", "555 010 2031", "number"),
         ("I have an AB-1234", "owns", "AB-1243", "number"),
+        ("calço 38", "size", "38,5", "number"),
+        ("звоните после шести", "contact", "после 19:00", "number"),
+        ("ring me at 9am", "contact", "at 09:30", "number"),
+        ("born on the second of june", "birthday", "07-02", "number"),
+        ("мені девʼятнадцять", "age", "9", "number"),
     ],
 )
 def test_a_name_or_a_number_that_was_not_said_is_caught(text, key, value, invented):
@@ -166,6 +176,18 @@ def test_an_event_takes_its_tense_from_its_own_clause(text, quote, value, day):
 )
 def test_shapes_and_keys_may_drift(reply):
     assert read_claims(reply) == [Claim("job", "nurse", "a nurse")]
+
+
+@pytest.mark.parametrize(
+    ("value", "key"), [("ann@example.com", "email"), ("+7 900 555-01-02", "phone"), ("mail ann@example.com", "contact")]
+)
+def test_a_bare_address_is_no_way_to_be_contacted(value, key):
+    assert read_claims([{"key": "contact", "value": value, "quote": value}])[0].key == key
+
+
+@pytest.mark.parametrize(("value", "about"), [("dad", ""), ("sister Ann", "father")])
+def test_a_relative_who_is_introduced_is_not_their_own_relative(value, about):
+    assert read_claims([{"key": "family", "value": value, "quote": value, "about": "father"}])[0].about == about
 
 
 @pytest.mark.parametrize("reply", [{}, {"summary": "hi"}, {"facts": "none"}, ["a nurse"], [{"value": "nurse"}]])
