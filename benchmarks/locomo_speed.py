@@ -109,8 +109,11 @@ def _filler(store: Store, count: int) -> tuple[list[dict[str, str]], dict[str, V
     """Each joins halves of two messages, and blends their vectors. They precede the first conversation."""
     first = store.conversations[0].messages
     sources = [message for item in store.conversations[1:] for message in item.messages]
-    source_vectors = store.embedder.embed([_embedded_text(message) for message in sources])
     speakers = {message["role"]: message["speaker"] for message in first}
+    # Under their own speakers' names, the vectors would tell the filler from the conversation.
+    source_vectors = store.embedder.embed(
+        [_embedded_text(message | {"speaker": speakers.get(message["role"], "")}) for message in sources]
+    )
     start, chooser = datetime.fromisoformat(first[0]["at"]), random.Random(0)
     messages, vectors = [], {}
     for number in range(count):

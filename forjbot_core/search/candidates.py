@@ -34,10 +34,13 @@ CHOSEN = f"""
 {DISTANCES} WHERE row_id = ANY(%(ids)s::bigint[]) AND kind = %(kind)s AND scope_id + 0 = %(scope_id)s AND {COMPARABLE}
 """
 CHOSEN_VECTORS = f"SELECT (SELECT {PACK} FROM ({CHOSEN}) chosen), NULL, {STATE}"
-# Text hashes are as good as random, so the first by hash are a fair sample.
-SAMPLE = (
-    f"SELECT {PACK} FROM ({DISTANCES} WHERE {IN_SCOPE} AND {COMPARABLE} ORDER BY text_hash LIMIT {SAMPLE_ROWS}) sample"
-)
+# Text hashes are as good as random, so the first by hash are a fair sample. The dimensions are checked after the limit:
+# the planner takes that condition for a rare one, and would sort the whole scope.
+SAMPLE = f"""
+WITH search_embedding AS (
+    SELECT * FROM search_embedding WHERE {IN_SCOPE} AND model = %(model)s ORDER BY text_hash LIMIT {SAMPLE_ROWS}
+) SELECT {PACK} FROM ({DISTANCES} WHERE {COMPARABLE}) sample
+"""
 CHOSEN_WITH_A_SAMPLE = f"SELECT (SELECT {PACK} FROM ({CHOSEN}) chosen), ({SAMPLE}), {STATE}"
 NEAREST_VECTORS = f"""
 SELECT set_config('hnsw.ef_search', %(ef_search)s, true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
