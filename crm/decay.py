@@ -12,6 +12,7 @@ from django.db.models import Max, Min
 from django.utils import timezone
 
 from crm.models import ScoreChange
+from forjbot_core.errors import for_people
 from forjbot_core.models import BotConfig, Channel, EndUser
 
 # A person's turn waits while their row is locked, so each statement takes a bounded range of ids.
@@ -34,11 +35,12 @@ WITH silent AS (
     RETURNING person.id, person.metric_score - silent.metric_score AS delta, person.metric_score AS score, since
 )
 INSERT INTO crm_scorechange AS line (user_id, source, delta, score, reason, note, at, silent_since)
-SELECT id, %(source)s, delta, score, 'No message since ' || to_char(since, 'YYYY-MM-DD'), '', %(now)s, since
+SELECT id, %(source)s, delta, score, format(%(reason)s, to_char(since, 'YYYY-MM-DD')), '', %(now)s, since
 FROM lowered
 ON CONFLICT (user_id, silent_since) WHERE silent_since IS NOT NULL
 DO UPDATE SET delta = line.delta + excluded.delta, score = excluded.score, at = excluded.at
 """
+_REASON = for_people("No message since {}").format("%s")
 
 
 def decay_bot(bot: BotConfig, today: date | None = None) -> int:
@@ -66,6 +68,7 @@ def _decay(bot: BotConfig, today: date, low: int, high: int) -> int:
         return 0
     values: dict[str, Any] = {
         "bot": bot.pk,
+        "reason": _REASON,
         "low": low,
         "high": high,
         "zone": bot.time_zone,

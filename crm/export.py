@@ -7,12 +7,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
 from crm.models import Lead
 
 _COLUMNS = "id bot user name phone email other_contacts interest stage owner notes created_at updated_at".split()  # noqa: SIM905
 # A spreadsheet set to another separator also starts a cell after a semicolon, a tab or a line break.
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r\n])|(?<=[;\t\r\n])(?=[ \"]*(?:[=@]|[+-]\S))")
+_PHONE = re.compile(r"\+[0-9]{7}")
 
 
 def describe_lead(lead: Lead) -> dict[str, Any]:
@@ -33,8 +35,15 @@ def describe_lead(lead: Lead) -> dict[str, Any]:
 
 
 def spreadsheet_text(text: str) -> str:
-    """An apostrophe keeps a formula from running, and a phone number from turning into 7.9E+10."""
+    """An apostrophe keeps a formula from running."""
     return _FORMULA_START.sub("'", text)
+
+
+def spreadsheet_phone(contact: str) -> str:
+    """As "(+7) 9160000000". A spreadsheet takes a leading plus for arithmetic, and a CRM may refuse an apostrophe."""
+    codes = (contact[1:end] for end in (2, 3, 4) if _PHONE.match(contact))
+    code = next((code for code in codes if int(code) in COUNTRY_CODE_TO_REGION_CODE), "")
+    return f"(+{code}) {contact[1 + len(code) :]}" if code else contact
 
 
 def leads_csv(leads: QuerySet[Lead]) -> HttpResponse:
@@ -49,7 +58,8 @@ def leads_csv(leads: QuerySet[Lead]) -> HttpResponse:
 
 
 def _row(lead: Lead) -> dict[str, str]:
-    row = describe_lead(lead) | {"bot": lead.bot.slug, "other_contacts": ", ".join(lead.other_contacts)}
+    row = describe_lead(lead) | {"bot": lead.bot.slug, "phone": spreadsheet_phone(lead.phone)}
+    row["other_contacts"] = ", ".join(map(spreadsheet_phone, lead.other_contacts))
     for column in ("created_at", "updated_at"):
         row[column] = f"{getattr(lead, column).astimezone(lead.bot.zone):%Y-%m-%d %H:%M:%S}"
     return {column: spreadsheet_text(str(value or "")) for column, value in row.items()}

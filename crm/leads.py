@@ -14,11 +14,13 @@ from crm.contacts.regions import regions_for
 from crm.models import Lead
 from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig, EndUser
+from forjbot_core.naming import people_matching
 from forjbot_core.text import storable
 
 _LONGEST_NAME = 200
 _LONGEST_INTEREST = 500
 _MOST_OTHER_CONTACTS = 20
+_ALSO_SET_BY_THE_BOT = ("name", "phone", "email", "interest")
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,25 @@ class LeadDetails:
 
 @transaction.atomic
 def record_lead(person: EndUser, details: LeadDetails) -> tuple[Lead, bool]:
-    """Make or update the person's one lead, and say whether it is new. A replaced contact stays among the others."""
+    """Make or update the person's one lead, and say whether it is new.
+
+    A replaced contact stays among the others. What an operator has set stays, and a new contact then joins the others.
+    """
     lead, created = Lead.objects.select_for_update(no_key=True).get_or_create(user=person, bot_id=person.bot_id)
-    contacts = [
-        *lead.other_contacts,
-        lead.phone,
-        lead.email,
-        *(_line(other, _LONGEST_NAME) for other in details.others),
-    ]
-    lead.name = _line(details.name, _LONGEST_NAME) or lead.name or person.display_name
-    lead.phone, lead.email = details.phone or lead.phone, details.email or lead.email
-    lead.interest = _line(details.interest, _LONGEST_INTEREST) or lead.interest
-    others = [contact for contact in dict.fromkeys(contacts) if contact not in ("", lead.phone, lead.email)]
+    held = [*lead.other_contacts, lead.phone, lead.email]
+    given = [*(_line(other, _LONGEST_NAME) for other in details.others), details.phone, details.email]
+    told = {
+        "name": _line(details.name, _LONGEST_NAME) or lead.name or person.display_name,
+        "phone": details.phone,
+        "email": details.email,
+        "interest": _line(details.interest, _LONGEST_INTEREST),
+    }
+    for name, value in told.items():
+        if value and name not in lead.edited:
+            setattr(lead, name, value)
+    if lead.stage == Lead.Stage.LOST and set(given) - {"", *held}:
+        lead.stage = Lead.Stage.NEW
+    others = [contact for contact in dict.fromkeys([*held, *given]) if contact not in ("", lead.phone, lead.email)]
     lead.other_contacts = others[-_MOST_OTHER_CONTACTS:]
     lead.save()
     return lead, created
@@ -59,11 +68,21 @@ def known_contacts(person: EndUser) -> set[str]:
     return {lead.phone, lead.email, *lead.other_contacts} if lead else set()
 
 
+@transaction.atomic
 def edit_lead(lead: Lead, changes: Mapping[str, Any]) -> None:
-    """Writes only these fields, so a contact that arrived while the page was open is kept."""
+    """Writes only these fields, so a contact that arrived meanwhile is kept. An emptied one is the bot's again."""
+    stored = Lead.objects.select_for_update(no_key=True).get(pk=lead.pk)
+    changed = {
+        name for name in _ALSO_SET_BY_THE_BOT if changes.get(name, getattr(stored, name)) != getattr(stored, name)
+    }
     for name, value in changes.items():
         setattr(lead, name, value)
-    lead.save(update_fields=[*changes, "updated_at"])
+    lead.edited = sorted(name for name in {*stored.edited, *changed} if getattr(lead, name))
+    # Or the model would bring the corrected contact back from the history, as a new one.
+    corrected = [getattr(stored, name) for name in sorted(changed & {"phone", "email"})]
+    others = dict.fromkeys([*stored.other_contacts, *corrected])
+    lead.other_contacts = [contact for contact in others if contact not in ("", lead.phone, lead.email)]
+    lead.save(update_fields=[*changes, "edited", "other_contacts", "updated_at"])
 
 
 def checked_phone(bot: BotConfig, written: str) -> str:
@@ -85,17 +104,11 @@ def possible_owners(bot: BotConfig) -> QuerySet[User]:
 
 
 def search_leads(leads: QuerySet[Lead], text: str) -> QuerySet[Lead]:
-    """By any part of a name, contact, interest or note. A phone is found however it is spaced."""
+    """By whatever finds its person, and by any part of an interest or a note."""
     if not (text := text.strip()):
         return leads
-    condition = Q()
-    for column in ("name", "phone", "email", "other_contacts", "interest", "notes"):
-        condition |= Q(**{f"{column}__icontains": text})
-    digits = "".join(filter(str.isdecimal, text))
-    if digits and not any(map(str.isalpha, text)):
-        national = digits[-10:]  # the same whether it follows a trunk prefix or a country code
-        condition |= Q(phone__contains=national) | Q(other_contacts__icontains=national)
-    return leads.filter(condition)
+    people = EndUser.objects.filter(people_matching(text))
+    return leads.filter(Q(user__in=people) | Q(interest__icontains=text) | Q(notes__icontains=text))
 
 
 def _line(text: str, longest: int) -> str:

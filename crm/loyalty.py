@@ -9,7 +9,7 @@ from django.db import transaction
 
 from crm.decay import days_past_grace
 from crm.models import ScoreChange
-from forjbot_core.errors import InputError
+from forjbot_core.errors import InputError, for_people
 from forjbot_core.models import EndUser
 from forjbot_core.text import storable
 
@@ -31,12 +31,14 @@ def read_adjustment(requested: object, earlier_this_turn: int = 0) -> Adjustment
     """What a model's `metric_delta` may really do, given what its earlier calls in this turn added up to."""
     number = _whole_number(requested)
     if number is None:
-        return Adjustment(0, f"Ignored: {reprlib.repr(requested)} is not a number.")
+        return Adjustment(0, for_people(f"Ignored: {reprlib.repr(requested)} is not a number."))
     total = _clamp(earlier_this_turn + _clamp(number, -MOST_A_TURN, MOST_A_TURN), -MOST_A_TURN, MOST_A_TURN)
     delta = total - earlier_this_turn
     if delta == number:
         return Adjustment(delta)
-    return Adjustment(delta, f"Asked for {reprlib.repr(number)}; a turn moves the score by at most {MOST_A_TURN}.")
+    return Adjustment(
+        delta, for_people(f"Asked for {reprlib.repr(number)}; a turn moves the score by at most {MOST_A_TURN}.")
+    )
 
 
 @transaction.atomic
@@ -47,7 +49,9 @@ def adjust_score(person: EndUser, adjustment: Adjustment, reason: str) -> None:
     current = _locked(person)
     wanted = current.metric_score + adjustment.delta
     score = _clamp(wanted, 0, HIGHEST_SCORE)
-    note = adjustment.note or ("" if score == wanted else f"Asked for {adjustment.delta}; the scale ends at {score}.")
+    note = adjustment.note or (
+        "" if score == wanted else for_people(f"Asked for {adjustment.delta}; the scale ends at {score}.")
+    )
     _write(current, score, ScoreChange.Source.MODEL, reason, note)
 
 

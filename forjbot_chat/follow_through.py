@@ -41,9 +41,10 @@ def follow_edit(turn: Turn) -> None:
 
 
 def keep_lead(person: EndUser, details: LeadDetails) -> None:
+    known = known_contacts(person)
     lead, created = record_lead(person, details)
-    if created:
-        notify(lead)
+    if created or {lead.phone, lead.email, *lead.other_contacts} - {"", *known}:
+        notify(lead, is_update=not created)
 
 
 def thanks_for_a_contact(exchange: Exchange, language: str) -> str:

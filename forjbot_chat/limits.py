@@ -8,6 +8,7 @@ from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.handoff.pause import is_paused
 from forjbot_chat.models import Turn
 from forjbot_chat.people.commands import confirms_erasure
+from forjbot_core.errors import for_people
 from forjbot_core.models import BotConfig, Channel, EndUser
 from forjbot_core.text import Phrase
 from forjbot_core.usage import out_of_tokens
@@ -30,6 +31,11 @@ _NOTICES: dict[str, Phrase] = {
         ru="Мой дневной лимит исчерпан, и сегодня я больше не могу отвечать. Пожалуйста, напишите завтра.",
         pt="Atingi o meu limite de hoje e não posso mais responder. Por favor, escreva de novo amanhã.",
     ),
+}
+_NOT_ANSWERED: dict[str, str] = {
+    Kind.TOO_LONG: for_people("Not answered: too long."),
+    Kind.OVER_MESSAGES: for_people("Not answered: over messages."),
+    Kind.OVER_TOKENS: for_people("Not answered: over tokens."),
 }
 
 
@@ -54,7 +60,7 @@ def refuse_long_text(bot: BotConfig, text: str) -> None:
 def admit_or_refuse(person: EndUser, text: str) -> Turn.Kind:
     bot = person.bot
     refuse_long_text(bot, text)
-    kind, until = kind_of(person, text), f"The count starts again at midnight, {bot.time_zone}."
+    kind, until = kind_of(person, text), for_people(f"The count starts again at midnight, {bot.time_zone}.")
     if kind == Kind.OVER_MESSAGES:
         raise HttpError(
             429, f"This person has reached the limit of {bot.daily_messages_per_person} messages a day. {until}"
@@ -75,7 +81,7 @@ def notice_of_limit(exchange: Exchange) -> Outcome | None:
     told = _today(bot).filter(user=turn.user, author=turn.author, kind=turn.kind).exclude(reply="")
     is_silent = turn.kind != Kind.TOO_LONG and told.exists()
     notice = "" if is_silent else _NOTICES[turn.kind].say(bot.language, characters=bot.max_message_chars)
-    return Outcome(notice, joins_history=False, degraded=[f"Not answered: {turn.kind.replace('_', ' ')}."])
+    return Outcome(notice, joins_history=False, degraded=[_NOT_ANSWERED[turn.kind]])
 
 
 def _is_over_messages(writer: EndUser) -> bool:

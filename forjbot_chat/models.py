@@ -3,10 +3,13 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from forjbot_core.errors import for_people
 from forjbot_core.models import BotConfig, EndUser
 from memory.models import Message
 
-UNSUPPORTED = "The reply has no source, because neither the documents nor the conversation support this in it: "
+UNSUPPORTED = for_people(
+    "The reply has no source, because neither the documents nor the conversation support this in it: {}"
+).format("")
 
 
 class Turn(models.Model):

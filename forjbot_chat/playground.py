@@ -6,13 +6,16 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from ninja.errors import HttpError
 
 from forjbot_chat.api import reply_text
+from forjbot_chat.channels.telegram.markup import from_markdown, to_html
 from forjbot_chat.inline import chat_now
+from forjbot_chat.models import Turn
 from forjbot_chat.people.erase import erase_person
-from forjbot_core.console import visible_bots
+from forjbot_core.console import chosen_bot, visible_bots, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import BotConfig, Channel, EndUser
 from forjbot_core.people import ensure_person, find_person
@@ -40,7 +43,7 @@ def playground(request: HttpRequest) -> HttpResponse:
                     reset_history(tester)
                 chat_now(tester, draft, channel=Channel.CONSOLE)
         except (InputError, HttpError) as error:
-            messages.error(request, str(error))
+            messages.error(request, worded(error))
         else:
             return redirect(f"{request.path}?bot={bot.pk}")
     context = {
@@ -56,12 +59,10 @@ def playground(request: HttpRequest) -> HttpResponse:
 
 
 def _chosen_bot(request: HttpRequest, bots: list[BotConfig]) -> BotConfig | None:
-    if not (wanted := request.GET.get("bot")):
-        return next(iter(bots), None)
-    for bot in bots:
-        if str(bot.pk) == wanted:
-            return bot
-    raise Http404
+    bot = chosen_bot(request)
+    if not bot and request.GET.get("bot"):
+        raise Http404
+    return bot or next(iter(bots), None)
 
 
 def _earlier_question(request: HttpRequest, bot: BotConfig | None) -> str:
@@ -78,8 +79,14 @@ def _transcript(tester: EndUser | None) -> list[dict[str, Any]]:
     return [
         {
             "turn": turn,
-            "reply": reply_text(turn),
+            "reply": _as_shown(turn),
             "images": [(image_url(image), image.caption) for image in images if image.pk in turn.image_ids],
         }
         for turn in turns
     ]
+
+
+def _as_shown(turn: Turn) -> str:
+    """As Telegram would show it. That markup escapes all text, and links only to web addresses."""
+    text = reply_text(turn)
+    return mark_safe(to_html(from_markdown(text))) if turn.kind == Turn.Kind.MESSAGE else text

@@ -1,7 +1,7 @@
 """Finding what apps offer by convention, as Django finds their `admin` modules.
 
-`api.router`, `tasks.sweep`, `rebuild.rebuild`, `status.pending`, `status.waiting` and `activity.before_activity`:
-see docs/architecture.md.
+`api.router`, `tasks.sweep`, `rebuild.rebuild`, `status.pending`, `status.waiting`, `activity.before_activity`,
+`naming.given_name` and `naming.ids_matching`: see docs/architecture.md.
 """
 
 from functools import cache

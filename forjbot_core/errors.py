@@ -7,3 +7,8 @@ class InputError(Exception):
 
 class SetupError(Exception):
     """The installation cannot work as it is configured."""
+
+
+def for_people(message: str) -> str:
+    """Marks an English message that the console shows, and so translates. Raising one needs no mark."""
+    return message

@@ -35,15 +35,18 @@ def person_or_404(bot: BotConfig, public_id: str) -> EndUser:
     raise Http404(f"This bot knows no user {public_id!r}.")
 
 
-def ensure_person(bot: BotConfig, public_id: str, *, display_name: str = "", is_group: bool = False) -> EndUser:
+def ensure_person(
+    bot: BotConfig, public_id: str, *, display_name: str = "", is_group: bool = False, username: str = ""
+) -> EndUser:
     channel, external_id = split_public_id(public_id)
-    display_name = display_name[:200]
+    names = {"display_name": display_name[:200], "username": username[:100]}
     person, _ = bot.people.get_or_create(
-        channel=channel, external_id=external_id, defaults={"display_name": display_name, "is_group": is_group}
+        channel=channel, external_id=external_id, defaults={**names, "is_group": is_group}
     )
-    if display_name and display_name != person.display_name:
-        person.display_name = display_name
-        person.save(update_fields=["display_name"])
+    if changed := [field for field, name in names.items() if name and name != getattr(person, field)]:
+        for field in changed:
+            setattr(person, field, names[field])
+        person.save(update_fields=changed)
     return person
 
 

@@ -128,6 +128,12 @@ class Suggestion(models.Model):
         WRITING = "writing", _("approved, being written")
         APPROVED = "approved", _("approved")
         REJECTED = "rejected", _("rejected")
+        WITHDRAWN = "withdrawn", _("approved, and later retired")
+
+    class Action(models.TextChoices):
+        ADD = "add", _("New record")
+        EDIT = "edit", _("Change to a record")
+        RETIRE = "retire", _("Retirement of a record")
 
     project = models.ForeignKey(Project, models.CASCADE, verbose_name=_("project"), related_name="suggestions")
     type = models.CharField(_("type"), max_length=20, choices=RecordType)
@@ -140,7 +146,10 @@ class Suggestion(models.Model):
     # A name and not a key, so that the trail outlives the account.
     reviewed_by = models.CharField(_("reviewed by"), max_length=200, blank=True)
     reviewed_at = models.DateTimeField(_("reviewed"), null=True, blank=True)
-    record_id = models.CharField(_("record"), max_length=MAX_ID, blank=True)
+    record_id = models.CharField(_("record"), max_length=MAX_ID, blank=True)  # of a new one, once it is written
+    action = models.CharField(max_length=10, choices=Action, default=Action.ADD, db_default=Action.ADD)
+    # Of the record that is to be changed or retired, as its author saw it.
+    record_fingerprint = models.CharField(max_length=64, default="", db_default="", editable=False)
 
     class Meta:
         verbose_name = _("suggestion")

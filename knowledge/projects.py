@@ -1,12 +1,14 @@
 """Registering projects, and who may open one."""
 
+import secrets
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from anyascii import anyascii
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from forjbot_core.home import private_folder
@@ -49,6 +51,11 @@ def managed_folder(slug: str) -> Path:
     return folder
 
 
+def fresh_folder(slug: str) -> Path:
+    """For a new project. A deleted one leaves its folder behind, with records that are someone else's."""
+    return managed_folder(f"{slug}-{secrets.token_hex(4)}")
+
+
 def find_project(slug_or_path: str) -> Project:
     root = str(Path(slug_or_path).expanduser().resolve())
     project = Project.objects.filter(slug=slug_or_path).first() or Project.objects.filter(root=root).first()
@@ -59,6 +66,14 @@ def find_project(slug_or_path: str) -> Project:
 
 def visible_projects(user: Any) -> QuerySet[Project]:
     return Project.objects.all() if user.is_superuser else Project.objects.filter(members=user)
+
+
+def colleagues_of(user: Any) -> QuerySet[User]:
+    """Those who share a bot or a project with the user, superusers aside. A superuser's are everyone."""
+    if user.is_superuser:
+        return User.objects.all()
+    sharing = User.objects.filter(Q(bots__members=user) | Q(knowledge_projects__members=user) | Q(pk=user.pk))
+    return User.objects.filter(pk__in=sharing, is_superuser=False)
 
 
 def project_for_key(secret: str) -> Project | None:

@@ -22,6 +22,7 @@ Prompt = Sequence[dict[str, str]]
 class BackgroundModel:
     bot: BotConfig
     client: ChatClient
+    is_test: bool = False
 
     @property
     def context_tokens(self) -> int:
@@ -43,7 +44,7 @@ class BackgroundModel:
         except ChatError as error:
             self._count_failed(purpose, error)
             raise
-        record_usage(self.bot, purpose, usage)
+        record_usage(self.bot, purpose, usage, is_test=self.is_test)
         return reply
 
     def ask_text(self, purpose: str, prompt: Prompt) -> str:
@@ -53,14 +54,14 @@ class BackgroundModel:
         except ChatError as error:
             self._count_failed(purpose, error)
             raise
-        record_usage(self.bot, purpose, completion.usage)
+        record_usage(self.bot, purpose, completion.usage, is_test=self.is_test)
         if completion.truncated:
             raise ChatError("The chat model's reply was cut off at the token limit")
         return completion.text
 
     def _count_failed(self, purpose: str, error: ChatError) -> None:
         if error.usage.prompt_tokens or error.usage.completion_tokens:
-            record_usage(self.bot, purpose, error.usage)
+            record_usage(self.bot, purpose, error.usage, is_test=self.is_test)
 
 
 def split_to_fit(text: str, tokens: int) -> list[str]:

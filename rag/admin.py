@@ -7,6 +7,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.console import BotScopedAdmin
+from forjbot_core.console.pages import DeletedObjects
 from rag import console, ingest
 from rag.models import Document
 
@@ -38,6 +39,9 @@ class DocumentAdmin(BotScopedAdmin):
         ]
         return [*own, *super().get_urls()]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return console.with_namesakes(super().get_queryset(request))
+
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, console.toolbar_context(request))
 
@@ -66,10 +70,8 @@ class DocumentAdmin(BotScopedAdmin):
     def disable(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
         ingest.set_enabled(documents, False)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
-        """Django would list every passage."""
-        names = [document.name for document in objs]
-        return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> DeletedObjects:
+        return self.deleting(document.name for document in objs)
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         ingest.delete_documents(Document.objects.filter(pk=obj.pk))

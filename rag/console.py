@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,13 +14,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from forjbot_core.console import visible_bots, within_visible_bots
+from forjbot_core.console import chosen_bot, visible_bots, within_visible_bots, worded
+from forjbot_core.console.bots import EVERY_BOT
 from forjbot_core.errors import InputError
 from forjbot_core.jobs import worker_seen
 from forjbot_core.models import BotConfig
 from forjbot_core.search import missing_vectors
 from rag import downloads, ingest
-from rag.models import Document, DocumentImage
+from rag.models import Chunk, Document, DocumentImage
 from rag.readers import limits, ocr
 from rag.retrieve import search_documents
 from rag.vocabulary import repaired_query
@@ -38,15 +40,17 @@ def _document(request: HttpRequest, document_id: int | str) -> Document:
     _require(request, "view", "change")
     if not str(document_id).isdecimal():
         raise Http404
-    return get_object_or_404(within_visible_bots(Document.objects.select_related("bot"), request.user), pk=document_id)
+    return get_object_or_404(
+        within_visible_bots(with_namesakes(Document.objects.select_related("bot")), request.user), pk=document_id
+    )
 
 
 def _chosen_bot(request: HttpRequest) -> BotConfig | None:
     """With several bots the operator must choose: a document in the wrong bot is shown to the wrong customers."""
     bots = list(visible_bots(request.user))
-    asked = request.POST.get("bot") or request.GET.get("bot")
+    asked = request.POST.get("bot") or request.GET.get("bot", "").removeprefix(EVERY_BOT)
     if not asked:
-        return bots[0] if len(bots) == 1 else None
+        return chosen_bot(request) or (bots[0] if len(bots) == 1 else None)
     return next((bot for bot in bots if str(bot.pk) == asked), None)
 
 
@@ -71,6 +75,12 @@ def status_html(document: Document) -> str:
     return render_to_string("rag/status.html", {"document": document})
 
 
+def with_namesakes(documents: QuerySet[Document]) -> QuerySet[Document]:
+    """With `namesake`: a name that differs only in letter case, and so did not replace this one."""
+    others = Document.objects.filter(bot=OuterRef("bot"), name__iexact=OuterRef("name")).exclude(pk=OuterRef("pk"))
+    return documents.annotate(namesake=Subquery(others.filter(enabled=True).values("name")[:1]))
+
+
 def upload(request: HttpRequest) -> HttpResponse:
     """The page's script sends files one at a time and asks for JSON; without it, this is an ordinary form."""
     _require(request, "add")
@@ -92,18 +102,18 @@ def _add(request: HttpRequest, file: Any) -> dict[str, str]:
     try:
         document = ingest.add_document(bot, name, file)
     except InputError as error:
-        return {"name": name, "error": str(error)}
+        return {"name": name, "error": worded(error)}
     return {
         "name": name,
         "url": reverse("admin:rag_document_change", args=[document.pk]),
-        "status": status_html(document),
+        "status": status_html(with_namesakes(Document.objects.all()).get(pk=document.pk)),
     }
 
 
 def statuses(request: HttpRequest) -> HttpResponse:
     _require(request, "view", "change", "add")
     ids = [pk for pk in request.GET.get("ids", "").split(",") if pk.isdecimal() and len(pk) < 19][:_MOST_WATCHED]
-    documents = within_visible_bots(Document.objects.filter(pk__in=ids), request.user)
+    documents = within_visible_bots(with_namesakes(Document.objects.filter(pk__in=ids)), request.user)
     return JsonResponse({"statuses": {d.pk: status_html(d) for d in documents}, "has_worker": worker_seen()})
 
 
@@ -112,18 +122,36 @@ def preview(request: HttpRequest, document_id: str) -> HttpResponse:
     chunks = document.chunks.order_by("pk")
     only_figures = "figures" in request.GET
     shown = chunks.filter(kind="image") if only_figures else chunks
+    marked = _passage_asked_for(request, shown)
+    its_page = shown.filter(pk__lt=marked).count() // PASSAGES_PER_PAGE + 1 if marked else None
     return _page(
         request,
         "rag/document.html",
         document.name,
         document=document,
         original=document,
-        passages=Paginator(shown, PASSAGES_PER_PAGE).get_page(request.GET.get("page")),
+        passages=Paginator(shown, PASSAGES_PER_PAGE).get_page(request.GET.get("page") or its_page),
+        marked=marked,
+        is_outdated="passage" in request.GET and not marked,
         only_figures=only_figures,
         figure_count=document.images.count(),
         without_vectors=missing_vectors(chunks),
         has_worker=worker_seen(),
     )
+
+
+def _passage_asked_for(request: HttpRequest, chunks: QuerySet[Chunk]) -> int | None:
+    """By its id; or, for a table's row, by the row's number or its page."""
+    asked = {name: int(value) for name, value in request.GET.dict().items() if value.isdecimal() and len(value) < 10}
+    if "passage" in asked:
+        chunks = chunks.filter(pk=asked["passage"])
+    elif "row" in asked:
+        chunks = chunks.filter(first_row__lte=asked["row"], last_row__gte=asked["row"])
+    elif "on_page" in asked:
+        chunks = chunks.filter(page=asked["on_page"], kind=Chunk.Kind.TABLE)
+    else:
+        return None
+    return chunks.values_list("pk", flat=True).first()
 
 
 @require_POST

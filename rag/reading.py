@@ -65,7 +65,7 @@ def attempt(document_id: int, *, progress: Callable[[int], None] | None = None, 
     except Exception as error:
         if not isinstance(error, ParserStopped):
             logger.exception("Reading document %s failed", document.pk)
-        cause = str(error) if isinstance(error, ParserStopped) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, ParserStopped) else "Internal error. The server's log has the cause."
         if document.attempts >= MAX_ATTEMPTS:
             _fail(claimed, f"Gave up after {MAX_ATTEMPTS} attempts. {cause}")
         elif claimed.update(status=Document.Status.QUEUED, claim=None, error=cause) and requeue:

@@ -1,6 +1,8 @@
 import os
 
 import pytest
+from django.contrib.auth.models import Group, User
+from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -88,3 +90,30 @@ def browser_page(live_server, admin_client):
     """Headless Chromium, signed in as a superuser. Addresses are relative: `page.goto("/admin/")`."""
     with open_page(live_server.url, admin_client.cookies["sessionid"].value) as page:
         yield page
+
+
+@pytest.fixture
+def signed_in(db):
+    """`signed_in("operator", bot)`: a browser session with that role, on those bots and projects."""
+
+    def signed_in(role, *scopes):
+        user = User.objects.create_user(f"{role}-{User.objects.count()}", is_staff=True)
+        user.groups.add(Group.objects.get_or_create(name=role)[0])
+        for scope in scopes:
+            scope.members.add(user)
+        client = Client()
+        client.force_login(user)
+        client.user = user
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def phone_of(live_server):
+    """`with phone_of(client) as page`: that user's browser, on a phone."""
+
+    def phone_of(client, locale="en"):
+        return open_page(live_server.url, client.cookies["sessionid"].value, size=(390, 780), locale=locale)
+
+    return phone_of

@@ -21,6 +21,7 @@ from crm.leads import checked_phone, edit_lead, possible_owners, search_leads
 from crm.models import Lead
 from forjbot_core.console import BotScopedAdmin, visible_bots
 from forjbot_core.errors import InputError
+from forjbot_core.naming import name_of
 
 _STAGE_COLOURS = {"new": "info", "contacted": "warning", "qualified": "primary", "won": "success", "lost": "danger"}
 
@@ -44,12 +45,12 @@ class OwnerFilter(admin.SimpleListFilter):
 class LeadForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for field in self.fields.values():
-            field.show_hidden_initial = True  # "changed" then means by this operator, and not by the bot meanwhile
         if isinstance(owner := self.fields.get("owner"), forms.ModelChoiceField):
             owner.queryset = possible_owners(self.instance.bot) | User.objects.filter(pk=self.instance.owner_id)
 
     def clean_phone(self) -> str:
+        if self.cleaned_data["phone"] == self.instance.phone:  # a messenger may vouch for one that no plan knows
+            return self.instance.phone
         try:
             return checked_phone(self.instance.bot, self.cleaned_data["phone"])
         except InputError:
@@ -67,7 +68,7 @@ class LeadAdmin(BotScopedAdmin):
     list_select_related = ["bot", "user", "owner"]
     list_before_template = "crm/export_link.html"
     search_fields = ["name"]
-    search_help_text = _("Name, phone, e-mail, interest or notes")
+    search_help_text = _("Name, phone, e-mail, user name, id, interest or notes")
     ordering = ["-id"]
     actions = ["take", "mark_contacted", "mark_won", "mark_lost", "export_selected"]
     readonly_fields = ["conversation", "more_contacts", "loyalty", "bot", "created_at", "updated_at"]
@@ -83,6 +84,9 @@ class LeadAdmin(BotScopedAdmin):
     def get_urls(self) -> list[URLPattern]:
         export = path("export/", self.admin_site.admin_view(self.export_view), name="crm_lead_export")
         return [export, *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).annotate(person_name=name_of("user"))
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         return search_leads(queryset, search_term), False
@@ -129,8 +133,8 @@ class LeadAdmin(BotScopedAdmin):
         self.message_user(request, _("Leads changed: %(count)d.") % {"count": changed})
 
     @display(description=pgettext_lazy("of a person", "name"), ordering="name")
-    def title(self, lead: Lead) -> str:
-        return lead.name or str(lead.user)
+    def title(self, lead: Any) -> str:
+        return lead.name or lead.person_name or lead.user.public_id
 
     @display(description=_("stage"), ordering="stage", label=_STAGE_COLOURS)
     def stage_label(self, lead: Lead) -> tuple[str, str]:
@@ -138,7 +142,7 @@ class LeadAdmin(BotScopedAdmin):
 
     @display(description=_("created"), ordering="id")
     def day(self, lead: Lead) -> str:
-        return date_format(lead.created_at.astimezone(lead.bot.zone), "SHORT_DATE_FORMAT")
+        return date_format(timezone.localtime(lead.created_at), "SHORT_DATE_FORMAT")
 
     @display(description=_("conversation"))
     def conversation(self, lead: Lead) -> str:

@@ -15,13 +15,13 @@ from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWi
 
 from crm.loyalty import HIGHEST_SCORE, set_score
 from crm.models import ScoreChange
-from forjbot_core.console import BotScopedAdmin, within_visible_bots
+from forjbot_core.console import BotScopedAdmin, SeenForm, within_visible_bots, worded
 from forjbot_core.models import EndUser
 
 _RECENT_CHANGES = 50
 
 
-class ScoreForm(forms.Form):
+class ScoreForm(SeenForm, forms.Form):
     score = forms.IntegerField(
         label=_("New score"), min_value=0, max_value=HIGHEST_SCORE, widget=UnfoldAdminIntegerFieldWidget
     )
@@ -31,7 +31,7 @@ class ScoreForm(forms.Form):
 @admin.register(ScoreChange)
 class ScoreChangeAdmin(BotScopedAdmin):
     bot_lookup = "user__bot"
-    list_display = ["at", "person", "signed_delta", "score", "source", "reason", "note"]
+    list_display = ["at", "person", "signed_delta", "score", "source", "why", "limited"]
     list_display_links = None
     list_filter = ["source"]
     list_select_related = ["user"]
@@ -77,6 +77,14 @@ class ScoreChangeAdmin(BotScopedAdmin):
     def person(self, change: ScoreChange) -> str:
         url = reverse("admin:crm_scorechange_set", args=[change.user_id])
         return format_html('<a href="{}" class="text-primary-600 dark:text-primary-500">{}</a>', url, change.user)
+
+    @display(description=_("reason"))
+    def why(self, change: ScoreChange) -> str:
+        return worded(change.reason)
+
+    @display(description=_("note"))
+    def limited(self, change: ScoreChange) -> str:
+        return worded(change.note)
 
     @display(description=_("change"))
     def signed_delta(self, change: ScoreChange) -> str:

@@ -9,6 +9,7 @@ from forjbot_core.search.text import fold
 class Label(Enum):
     CONTACT = "contact"
     SOMETHING_ELSE = "something else"
+    IN_DOUBT = "in doubt"  # another kind of number is spoken of, but not right before this one
 
 
 _CONTACT = (
@@ -60,8 +61,10 @@ def label_of(text: str, start: int, end: int) -> Label | None:
         if label["contact"]:
             return Label.CONTACT
         # In "call about my order on 8 916 123-45-67" the spacing says more than the word.
-        if text[start:end].isdigit() or _ONLY_LINKS.fullmatch(near, label.end()):
+        if _ONLY_LINKS.fullmatch(near, label.end()):
             return Label.SOMETHING_ELSE
+        if text[start:end].isdigit() and not near.endswith("#"):
+            return Label.IN_DOUBT
     return Label.SOMETHING_ELSE if near.endswith("#") else None
 
 

@@ -81,7 +81,8 @@ def _read(text: str, regions: Sequence[str]) -> list[FoundPhone]:
         something_else = not unmistakable and (label is Label.SOMETHING_ELSE or in_a_code)
         if something_else or is_quoted_from_the_business(text, match.start):
             continue
-        found.append(FoundPhone(_e164(match.number), unmistakable or bool(label), _looks_like_a_phone(match, text)))
+        looks_like_one = _is_dialled_mobile(match) if label is Label.IN_DOUBT else _looks_like_a_phone(match, text)
+        found.append(FoundPhone(_e164(match.number), unmistakable or label is Label.CONTACT, looks_like_one))
     return found
 
 
@@ -110,11 +111,20 @@ def _looks_like_a_phone(match: PhoneNumberMatch, text: str) -> bool:
     if not written.isdigit():
         return True
     kind = phonenumbers.number_type(match.number)
-    has_a_prefix = len(written) > len(phonenumbers.national_significant_number(match.number))
+    has_a_prefix = _has_a_prefix(match)
     alone = len(text.split()) <= 1 + _MOST_WORDS_AROUND_A_BARE_NUMBER and "?" not in text
     if kind == PhoneNumberType.MOBILE:
         return has_a_prefix or alone or len(written) > 10
     return alone and (has_a_prefix or kind == PhoneNumberType.FIXED_LINE_OR_MOBILE)
+
+
+def _has_a_prefix(match: PhoneNumberMatch) -> bool:
+    return len(match.raw_string) > len(phonenumbers.national_significant_number(match.number))
+
+
+def _is_dialled_mobile(match: PhoneNumberMatch) -> bool:
+    """Few order numbers begin with a trunk or country prefix and go on as a valid mobile number."""
+    return _has_a_prefix(match) and phonenumbers.number_type(match.number) == PhoneNumberType.MOBILE
 
 
 def _e164(number: PhoneNumber) -> str:

@@ -21,6 +21,7 @@ from forjbot_chat.gaps.wording import admits_ignorance
 from forjbot_chat.handoff.commands import hand_over_if_asked
 from forjbot_chat.tools import tools_of
 from forjbot_chat.tools.base import ToolContext
+from forjbot_core.errors import for_people
 from forjbot_core.inference.chat import ChatClient, ChatError
 from forjbot_core.models.bots import Language
 from forjbot_core.providers import chat_model
@@ -31,7 +32,7 @@ from memory.models import Message
 from rag.retrieve import available_images
 from rag.vocabulary import Holdings
 
-_NO_MODEL = "No chat model is configured, so the bot answers with the best passage."
+_NO_MODEL = for_people("No chat model is configured, so the bot answers with the best passage.")
 _MESSAGES_A_FOLLOW_UP_LOOKS_BACK = 8
 _TOKENS_TRACED = 2000
 
@@ -51,6 +52,9 @@ def compose_answer(exchange: Exchange) -> Outcome:
     history = exchange.rehearsed
     if history is None:
         history = recent_messages(exchange.person, max(bot.short_term_context_n, _MESSAGES_A_FOLLOW_UP_LOOKS_BACK))
+    own_ids = {turn.external_id for turn in exchange.turns} - {""}
+    taken_up = [message for message in history if message.external_id in own_ids]  # stored while the bot was paused
+    history = [message for message in history if message.external_id not in own_ids]
     holdings = holdings_for(bot) if bot.rag_enabled else None
     question = None
     if holdings:
@@ -67,7 +71,7 @@ def compose_answer(exchange: Exchange) -> Outcome:
     run = None
     if model := _model_of(exchange, outcome):
         window = history[max(0, len(history) - bot.short_term_context_n) :]
-        run = _ask_model(model, exchange, window, holdings, findings, language, outcome, clock)
+        run = _ask_model(model, exchange, window, taken_up, holdings, findings, language, outcome, clock)
     evidence = run.prompt.evidence if run else gather(findings, _TOKENS_TRACED) if findings else []
     outcome.trace["search"] = _search_trace(findings, evidence)
     if not outcome.reply and not hand_over_if_asked(exchange, outcome):
@@ -93,6 +97,7 @@ def _ask_model(
     model: ChatClient,
     exchange: Exchange,
     window: list[Message],
+    taken_up: list[Message],
     holdings: Holdings | None,
     findings: Findings | None,
     language: str,
@@ -103,7 +108,8 @@ def _ask_model(
     bot, query = exchange.bot, SearchQuery.build(exchange.text, exchange.bot.language)
     # Memory holds the person's words as typed, so it is not searched with the documents' spelling of them.
     query = findings.question.query if findings and findings.question.query == query else query
-    memory = recall_memory(exchange.person, query, exclude_ids=[message.pk for message in window if message.pk])
+    shown = [message.pk for message in [*window, *taken_up] if message.pk]
+    memory = recall_memory(exchange.person, query, exclude_ids=shown)
     outdated = outdated_replies(bot, [*window, *memory.message_rows])
     lookups = Lookups(exchange, holdings, language)
     tools = [*tools_of(bot), *lookups.tools()]

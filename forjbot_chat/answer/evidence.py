@@ -52,11 +52,18 @@ class Shown:
 
     def trace(self) -> dict[str, Any]:
         if self.table:
-            place = {"document": self.table.document.name, "page": self.rows[0].page, "rows": row_numbers(self.rows)}
+            place: dict[str, Any] = {
+                "document": self.table.document.name,
+                "page": self.rows[0].page,
+                "rows": row_numbers(self.rows),
+            }
+            place["document_id"], place["first_row"] = self.table.document.pk, self.rows[0].number
             return {**place, "text": self.text.partition("\n")[2], "relevant": self.matches}
         assert self.passage
         passage, hit = self.passage, self.passage.hit
         place = {"document": passage.document, "page": passage.page, "rows": getattr(hit.row, "rows", "")}
+        if chunk := passage.chunk:
+            place |= {"document_id": chunk.document_id, "passage_id": chunk.pk}
         ranks = {"score": hit.score, "word_rank": hit.word_rank, "vector_rank": hit.vector_rank, "cosine": hit.cosine}
         return {**place, **ranks, "text": passage.text, "relevant": self.matches, "carried": passage.carried > 0}
 

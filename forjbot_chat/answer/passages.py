@@ -9,6 +9,7 @@ from django.utils.functional import cached_property
 from forjbot_chat.answer.wording import search_terms
 from forjbot_core.models import BotConfig
 from forjbot_core.search import Hit, SearchQuery, SearchResult
+from knowledge.files.record import SUPERSEDES_LINE
 from knowledge.linked import search_linked
 from knowledge.models import KnowledgeRecord
 from rag.models import Chunk
@@ -41,7 +42,9 @@ class Passage:
     @property
     def text(self) -> str:
         # A record's "Yes, in three days" misleads without the question that it answers.
-        return self.chunk.text if self.chunk else f"{self.hit.row.title}\n{self.hit.row.body}"
+        if self.chunk:
+            return self.chunk.text
+        return f"{self.hit.row.title}\n{SUPERSEDES_LINE.sub('', self.hit.row.body).rstrip()}"
 
     @property
     def page(self) -> int | None:

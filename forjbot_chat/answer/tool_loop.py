@@ -12,6 +12,7 @@ from forjbot_chat.tools import TOOLS
 from forjbot_chat.tools.adjust_metric import ADJUST_METRIC
 from forjbot_chat.tools.base import Tool, ToolContext
 from forjbot_core.database import release_connection
+from forjbot_core.errors import for_people
 from forjbot_core.inference.chat import ChatClient, ChatError, Completion, ToolCall, Usage
 from forjbot_core.inference.tokens import estimate_tokens
 from forjbot_core.usage import record_usage
@@ -21,7 +22,7 @@ _MOST_ROUNDS_WITHOUT_A_LOOKUP = 2
 _MOST_CALLS_A_ROUND = 8
 _SMALLEST_PROMPT = 200
 
-_TOOLS_DROPPED = (
+_TOOLS_DROPPED = for_people(
     "The chat model's server refuses tools, so the bot could not look again, save notes or call an operator."
 )
 _NOW_REPLY = "The person sees none of this, so do not mention it. Now answer their message itself."
@@ -67,7 +68,7 @@ def run_model(model: ChatClient, build: Callable[[int], Prompt], tools: list[Too
     if run.unsupported:
         run.degraded.append(UNSUPPORTED + ", ".join(run.unsupported))
     if not run.text.strip():
-        run.text, run.problem = "", run.problem or "The chat model gave no reply text."
+        run.text, run.problem = "", run.problem or for_people("The chat model gave no reply text.")
     return run
 
 
@@ -92,7 +93,9 @@ class _Talk:
             looks_up = may_call and any(tool.looks_up for call in calls if (tool := self._tool(call)))
             results = [self._call(call, may_look=may_call) for call in calls]
             if (text.strip() and not looks_up) or not calls or not may_call:
-                self.run.problem = "The reply was cut off at the model's output limit." * completion.truncated
+                self.run.problem = (
+                    for_people("The reply was cut off at the model's output limit.") * completion.truncated
+                )
                 break
             idle_rounds += not looks_up
             results[-1] += f"\n\n{_NOW_REPLY} {self.run.prompt.reply_in}".rstrip()
@@ -140,7 +143,8 @@ class _Talk:
     def _count(self, usage: Usage) -> None:
         if usage != Usage():
             self.run.usage += usage
-            record_usage(self._context.exchange.bot, "reply", usage)
+            exchange = self._context.exchange
+            record_usage(exchange.bot, "reply", usage, is_test=exchange.person.is_tester)
 
     def _tool(self, call: ToolCall) -> Tool | None:
         return next((tool for tool in self._tools if tool.name == call.name), None)

@@ -15,6 +15,7 @@ router = Router(tags=["channels"])
 class TelegramOut(Schema):
     mode: TelegramConnection.Mode
     username: str
+    is_failing: bool = Field(description="Whether the last error still holds.")
     last_error: str
     last_error_at: datetime | None
 

@@ -85,7 +85,7 @@ def _as_send_error(error: Exception) -> SendError:
     if is_outage(error):
         return SendError("The database was unavailable.")
     logger.error("A message could not be prepared for sending", exc_info=error)
-    return SendError(f"Internal error ({type(error).__name__}). The log has the cause.")
+    return SendError("Internal error. The server's log has the cause.")
 
 
 @transaction.atomic

@@ -32,6 +32,7 @@ class Party:
     id: str
     name: str = ""
     is_group: bool = False
+    username: str = ""
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,8 @@ def _turn_of(bot: BotConfig, message: Incoming) -> Turn | None:
 
 def _locked_person(bot: BotConfig, channel: str, party: Party) -> EndUser:
     while True:  # again, if they were erased between the two steps
-        person = ensure_person(bot, f"{channel}:{party.id}", display_name=party.name, is_group=party.is_group)
+        person = ensure_person(
+            bot, f"{channel}:{party.id}", display_name=party.name, is_group=party.is_group, username=party.username
+        )
         if lock_person(person.pk):
             return person

@@ -4,6 +4,7 @@ import uuid
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_chat.channels.telegram.client import BotApi
@@ -32,6 +33,7 @@ class TelegramConnection(models.Model):
     username = models.CharField(_("name in Telegram"), max_length=100, blank=True, editable=False)
     last_error = models.TextField(_("last error"), blank=True, editable=False)
     last_error_at = models.DateTimeField(_("time of the last error"), null=True, blank=True, editable=False)
+    is_failing = models.BooleanField(default=False, db_default=False, editable=False)  # the last error still holds
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True, editable=False)
     lease = models.UUIDField(null=True, blank=True, editable=False, help_text="Held by the one worker that polls.")
     lease_until = models.DateTimeField(null=True, blank=True, editable=False)
@@ -46,6 +48,10 @@ class TelegramConnection(models.Model):
     @property
     def api(self) -> BotApi:
         return BotApi(self.token)
+
+    @property
+    def status(self) -> str:
+        return gettext("Not working") if self.is_failing else self.get_mode_display()
 
     @property
     def account_id(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
+from django.dispatch import Signal
 
 from forjbot_chat.channels.models import Outgoing
 from forjbot_chat.channels.wakeup import announce_work
@@ -14,6 +15,9 @@ from forjbot_core.models import BotConfig, Channel, EndUser
 from forjbot_core.text import storable
 
 _CALLER_FETCHES = (Channel.API, Channel.CONSOLE)
+
+# Sent with `ids` just before undelivered messages are deleted. A delivered one is deleted too, without it.
+discarding = Signal()
 
 
 def queue_reply(turn: Turn, route: dict[str, Any]) -> Outgoing | None:
@@ -46,7 +50,8 @@ def troubled() -> QuerySet[Outgoing]:
 @transaction.atomic
 def retry(messages: QuerySet[Outgoing]) -> int:
     """Try them now, each from the part where it stopped."""
-    chosen = list(messages.values_list("pk", flat=True))
+    if not (chosen := list(messages.values_list("pk", flat=True))):
+        return 0
     Turn.objects.filter(outgoing__in=chosen).update(delivery=Turn.Delivery.PENDING)
     announce_work()
     return Outgoing.objects.filter(pk__in=chosen).update(state=Outgoing.State.PENDING, attempts=0, due_at=Now())
@@ -56,6 +61,7 @@ def retry(messages: QuerySet[Outgoing]) -> int:
 def discard(messages: QuerySet[Outgoing]) -> None:
     chosen = list(messages.values_list("pk", flat=True))
     Turn.objects.filter(outgoing__in=chosen).update(delivery=Turn.Delivery.FAILED)
+    discarding.send(Outgoing, ids=chosen)
     Outgoing.objects.filter(pk__in=chosen).delete()
 
 

@@ -10,6 +10,7 @@ from forjbot_chat.channels.transports import TRANSPORTS
 from forjbot_chat.exchange import Exchange, Outcome
 from forjbot_chat.handoff.pause import is_paused
 from forjbot_chat.models import Turn
+from forjbot_core.errors import for_people
 from forjbot_core.inference.chat import ChatError, Usage
 from forjbot_core.providers import transcription_model
 from forjbot_core.text import Phrase
@@ -35,12 +36,12 @@ def transcribe(exchange: Exchange) -> list[str]:
     for turn in _unheard(exchange):
         model = transcription_model(exchange.bot)
         if not model or out_of_tokens(exchange.bot):
-            return [] if model else ["No transcription model is configured."]
+            return [] if model else [for_people("No transcription model is configured.")]
         try:
             name, audio = TRANSPORTS[turn.channel].download(turn, turn.payload["recording"])
             words = model.transcribe(audio, name)
         except (SendError, ChatError) as error:
-            problems.append(f"A voice message was not transcribed: {error}")
+            problems.append(for_people(f"A voice message was not transcribed: {error}"))
             continue
         record_usage(exchange.bot, "transcription", Usage())
         if words:

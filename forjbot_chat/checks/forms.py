@@ -8,6 +8,7 @@ from forjbot_chat.checks.cases import Case
 from forjbot_chat.checks.models import Check
 from forjbot_chat.checks.saving import admit, edited_case
 from forjbot_chat.models import Turn
+from forjbot_core.console import worded
 from forjbot_core.errors import InputError
 from memory.history import visible_messages
 from memory.models import Role
@@ -52,7 +53,7 @@ class CheckForm(forms.ModelForm):
             self.case = edited_case(self.instance, self.cleaned_data)
             admit(bot, self.case, self.instance.pk)
         except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+            raise forms.ValidationError(worded(error)) from None
         return self.cleaned_data
 
 

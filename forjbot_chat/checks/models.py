@@ -72,7 +72,6 @@ class Run(models.Model):
     started_at = models.DateTimeField(_("started"), default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
     due_at = models.DateTimeField(default=timezone.now, help_text="Until then, a worker has it.")
-    click = models.CharField(max_length=32, blank=True, help_text="Names the page whose button started it.")
 
     objects = RunQuerySet.as_manager()
 

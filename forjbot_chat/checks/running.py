@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from forjbot_chat.checks.judging import try_case
 from forjbot_chat.checks.models import Answer, Run, State
 from forjbot_chat.checks.saving import lock_checks_of
-from forjbot_core.errors import InputError
+from forjbot_core.errors import InputError, for_people
 from forjbot_core.jobs import enqueue
 from forjbot_core.models import BotConfig
 from forjbot_core.text import storable_json
@@ -30,16 +30,16 @@ _ERRORS_IN_A_ROW = 3
 
 
 @transaction.atomic
-def start_run(bot: BotConfig, click: str = "") -> Run:
-    """A new run; or the one under way, or the one that the same `click` has started."""
+def start_run(bot: BotConfig) -> Run:
+    """A new run, or the one under way."""
     lock_checks_of(bot)
     latest = bot.check_runs.order_by("pk").last()
-    if latest and (latest.finished_at is None or (click and latest.click == click)):
+    if latest and latest.finished_at is None:
         return latest
     checks = list(bot.checks.order_by("pk").select_for_update(no_key=True))
     if not checks:
         raise InputError(_("This bot has no checks yet."))
-    run = Run.objects.create(bot=bot, click=click)
+    run = Run.objects.create(bot=bot)
     Answer.objects.bulk_create(Answer(run=run, saved_check=check, turns=check.as_case().turns) for check in checks)
     Run.objects.filter(pk__in=list(bot.check_runs.order_by("-pk").values_list("pk", flat=True)[RUNS_KEPT:])).delete()
     enqueue(continue_run, run.pk)
@@ -78,14 +78,17 @@ def reason_to_stop(bot: BotConfig, errors: Sequence[str]) -> str:
 
 def _ask(answer: Answer) -> dict[str, Any]:
     if answer.attempts >= _MOST_ATTEMPTS:
-        return {"state": State.UNJUDGED, "error": f"The worker was lost {_MOST_ATTEMPTS} times on this question."}
+        return {
+            "state": State.UNJUDGED,
+            "error": for_people(f"The worker was lost {_MOST_ATTEMPTS} times on this question."),
+        }
     try:
         result = try_case(answer.saved_check.bot, answer.saved_check.as_case())
-    except Exception as error:  # one question must not hold up the others
+    except Exception:  # one question must not hold up the others
         logger.exception("Check %s could not be answered", answer.saved_check_id)
         return {
             "state": State.UNJUDGED,
-            "error": f"Answering failed with {type(error).__name__}. See the server's log.",
+            "error": for_people("Answering failed. The server's log has the cause."),
         }
     found: dict[str, Any] = {
         "turns": result.case.turns,

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -13,23 +12,23 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
-from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import INPUT_CLASSES
 
-from forjbot_chat.gaps.answering import answer_gap, set_dismissed
+from forjbot_chat.gaps.answer_form import AnswerForm
+from forjbot_chat.gaps.answering import set_dismissed
 from forjbot_chat.gaps.grouping import merge_gaps, split_off
 from forjbot_chat.gaps.models import Gap, GapState, Question
 from forjbot_chat.gaps.synonyms import teach_synonyms, unknown_words, words_of
-from forjbot_chat.gaps.wording import fit_to_publish
-from forjbot_core.console import BotScopedAdmin
+from forjbot_core.console import BotScopedAdmin, worded
 from forjbot_core.errors import InputError
 from forjbot_core.text import storable
-from knowledge.files.record import MAX_TITLE
 from knowledge.models import Suggestion
 from knowledge.projects import visible_projects
-from knowledge.suggestions import approve_suggestion
+from knowledge.suggestions import approve_suggestion, warnings_about
 
 _RECENT_WORDINGS = 30
 _TO_TEACH = ["gaps.change_gap", "forjbot_core.add_synonym", "forjbot_core.change_synonym"]
+_ON_THE_ANSWER = ("suggest", "publish", "withdraw")
 _STATE_COLOURS = {GapState.OPEN: "warning", GapState.IN_REVIEW: "info", GapState.ANSWERED: "success"}
 
 
@@ -50,28 +49,6 @@ class StateFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
         return queryset if self.value() == "all" else queryset.in_state(self.value())
-
-
-class AnswerForm(forms.Form):
-    question = forms.CharField(
-        label=_("Question"),
-        max_length=MAX_TITLE,
-        widget=UnfoldAdminTextInputWidget,
-        help_text=_("Word it as people would ask, without personal details: anyone who writes to the bot may see it."),
-    )
-    answer = forms.CharField(label=_("Answer"), widget=UnfoldAdminTextareaWidget(attrs={"rows": 5}))
-    project = forms.ChoiceField(label=_("Project"), widget=UnfoldAdminSelectWidget)
-
-    def __init__(self, data: Any, gap: Any) -> None:
-        initial = {"question": fit_to_publish(gap.title)[:MAX_TITLE]}
-        if gap.suggestion:  # a rejected one, to be put right
-            initial = {"question": gap.suggestion.title, "answer": gap.suggestion.body}
-        super().__init__(data, initial=initial)
-        self.projects = list(gap.bot.knowledge_projects.values_list("slug", "name"))
-        choice: Any = self.fields["project"]
-        choice.choices = self.projects
-        if len(self.projects) < 2:
-            del self.fields["project"]
 
 
 def _typed_synonyms(request: HttpRequest) -> list[tuple[str, str]]:
@@ -121,12 +98,12 @@ class GapAdmin(BotScopedAdmin):
         if gap is None:
             return self._gone(request)
         action = request.POST.get("action")
-        form = AnswerForm(request.POST if action in ("suggest", "publish") else None, gap)
+        form = AnswerForm(request.POST if action in _ON_THE_ANSWER else None, gap)
         if action and (not form.is_bound or form.is_valid()):
             try:
                 return self._act(request, gap, action, form)
             except InputError as error:
-                self.message_user(request, str(error), messages.ERROR)
+                self.message_user(request, worded(error), messages.ERROR)
                 gap = self.get_object(request, object_id) or gap
         recent = gap.questions.select_related("user", "turn").defer("turn__trace").order_by("-pk")
         wordings = list(recent[:_RECENT_WORDINGS])
@@ -137,6 +114,7 @@ class GapAdmin(BotScopedAdmin):
             "gap": gap,
             "state": GapState(gap.state).label,
             "form": form,
+            "warnings": warnings_about(gap.suggestion) if gap.state == GapState.IN_REVIEW else [],
             "may_change": may_change,
             "may_approve": self._may_approve(request, gap),
             "wordings": wordings,
@@ -153,15 +131,15 @@ class GapAdmin(BotScopedAdmin):
             return self._teach(request, gap)
         if action in ("publish", "approve") and not self._may_approve(request, gap):
             raise PermissionDenied
-        if action in ("suggest", "publish"):
-            data, by = form.cleaned_data, request.user.get_username()
-            gap.suggestion = answer_gap(
-                gap, data["question"], data["answer"], by=by, project_slug=data.get("project", "")
-            )
-        if action in ("publish", "approve") and gap.suggestion:
-            self._approve(request, gap.suggestion)
-        elif action == "suggest":
-            self.message_user(request, _("The answer was sent for review. The bot will use it once it is approved."))
+        if action in _ON_THE_ANSWER:
+            suggestion, seen = form.file(withdraws=action == "withdraw", by=request.user.get_username())
+            if action == "publish" or (action == "withdraw" and self._may_approve(request, gap)):
+                self._approve(request, suggestion, seen)
+            else:
+                self._warn(request, warnings_about(suggestion))
+                self.message_user(request, _("Sent for review. Nothing changes until it is approved."))
+        elif action == "approve" and gap.suggestion:
+            self._approve(request, gap.suggestion, request.POST.get("seen_answer", ""))
         elif action in ("dismiss", "reopen"):
             set_dismissed(Gap.objects.filter(pk=gap.pk), action == "dismiss")
         else:
@@ -193,18 +171,27 @@ class GapAdmin(BotScopedAdmin):
         linked, own = gap.bot.knowledge_projects.all(), visible_projects(request.user)
         return request.user.has_perm("knowledge.review_suggestion") and (not linked or any(p in own for p in linked))
 
-    def _approve(self, request: HttpRequest, suggestion: Suggestion) -> None:
+    def _approve(self, request: HttpRequest, suggestion: Suggestion, seen: str) -> None:
         if not visible_projects(request.user).filter(pk=suggestion.project_id).exists():
             raise InputError(_("The answer awaits review: only a member of its project can approve it."))
-        approve_suggestion(suggestion, by=request.user.get_username())
-        self.message_user(request, _("Approved. The bot now answers from it."))
+        warnings = warnings_about(suggestion)
+        approve_suggestion(suggestion, by=request.user.get_username(), seen=seen)
+        self._warn(request, warnings)
+        if suggestion.action == Suggestion.Action.RETIRE:
+            self.message_user(request, _("Withdrawn. The question needs an answer again."))
+        else:
+            self.message_user(request, _("Approved. The bot now answers from it."))
+
+    def _warn(self, request: HttpRequest, warnings: list[str]) -> None:
+        for warning in warnings:
+            self.message_user(request, warning, messages.WARNING)
 
     @admin.action(description=_("Merge into one question"), permissions=["change"])
     def merge(self, request: HttpRequest, queryset: QuerySet[Gap]) -> None:
         try:
             merge_gaps(list(queryset.values_list("pk", flat=True)))
         except InputError as error:
-            self.message_user(request, str(error), messages.ERROR)
+            self.message_user(request, worded(error), messages.ERROR)
 
     @admin.action(description=_("Dismiss"), permissions=["change"])
     def dismiss(self, request: HttpRequest, queryset: QuerySet[Gap]) -> None:

@@ -5,12 +5,11 @@ from django.http import Http404
 from ninja import Field, Query, Router, Schema, Status
 
 from crm.paging import Page
-from forjbot_chat.gaps.answering import answer_gap, set_dismissed
+from forjbot_chat.gaps.answering import answer_gap, change_answer, set_dismissed, withdraw_answer
 from forjbot_chat.gaps.models import Gap, GapState
-from forjbot_chat.gaps.wording import fit_to_publish
 from forjbot_core.auth import BotRequest
 from forjbot_core.models import BotConfig
-from knowledge.files.record import MAX_TITLE
+from knowledge.models import Suggestion
 
 router = Router(tags=["unanswered questions"])
 
@@ -50,8 +49,14 @@ class GapDetail(GapOut):
 
 class AnswerIn(Schema):
     answer: str = Field(min_length=1)
-    question: str = Field("", description="The record's title. By default, the first wording, without contacts.")
+    question: str = Field(
+        "", description="The record's title. By default, the first wording, without personal details."
+    )
     project: str = Field("", description="A slug. Needed only when several projects are linked to the bot.")
+
+
+class FiledOut(Schema):
+    suggestion_id: int = Field(validation_alias="pk")
 
 
 class DismissalIn(Schema):
@@ -86,11 +91,17 @@ def dismiss_gap(request: BotRequest, gap_id: int, body: DismissalIn) -> Gap:
 def suggest_answer(request: BotRequest, gap_id: int, body: AnswerIn) -> Status[Gap]:
     """Files a suggestion. The bot uses it once a reviewer has approved it."""
     gap = _gap_or_404(request.auth, gap_id)
-    answer_gap(
-        gap,
-        body.question or fit_to_publish(gap.title)[:MAX_TITLE],
-        body.answer,
-        by="the API",
-        project_slug=body.project,
-    )
+    answer_gap(gap, body.question, body.answer, by="the API", project_slug=body.project)
     return Status(201, _gap_or_404(request.auth, gap_id))
+
+
+@router.put("/gaps/{gap_id}/answer", response={202: FiledOut})
+def suggest_change(request: BotRequest, gap_id: int, body: AnswerIn) -> Status[Suggestion]:
+    """Files a change to the approved answer, for a reviewer. Without `question`, the title stays."""
+    return Status(202, change_answer(_gap_or_404(request.auth, gap_id), body.question, body.answer, by="the API"))
+
+
+@router.delete("/gaps/{gap_id}/answer", response={202: FiledOut})
+def suggest_withdrawal(request: BotRequest, gap_id: int) -> Status[Suggestion]:
+    """Files the approved answer's withdrawal, for a reviewer."""
+    return Status(202, withdraw_answer(_gap_or_404(request.auth, gap_id), by="the API"))

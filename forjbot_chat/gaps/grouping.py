@@ -69,12 +69,14 @@ def merge_gaps(gap_ids: Sequence[int]) -> None:
     questions = Question.objects.filter(gap__in=gaps)
     index_rows(questions.filter(awaits_grouping=True))
     questions.update(gap=kept, awaits_grouping=False)
+    kept.earlier_answers.add(*(answer for gap in gaps if gap != kept for answer in gap.answers()))
     Gap.objects.filter(pk__in=gap_ids).exclude(pk=kept.pk).delete()
 
 
 @transaction.atomic
 def split_off(question: Question) -> None:
     gap = Gap.objects.create(bot_id=question.bot_id)
+    gap.earlier_answers.set(question.gap.answers())
     Question.objects.filter(pk=question.pk).update(gap=gap, awaits_grouping=False)
 
 

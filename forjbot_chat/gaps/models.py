@@ -54,6 +54,8 @@ class Gap(models.Model):
     suggestion = models.ForeignKey(
         Suggestion, models.SET_NULL, verbose_name=_("answer"), null=True, blank=True, related_name="gaps"
     )
+    # Rejected or withdrawn ones, and those of gaps that its questions came from: an erasure must still find them.
+    earlier_answers = models.ManyToManyField(Suggestion, blank=True, related_name="+")
 
     objects = GapQuerySet.as_manager()
 
@@ -64,6 +66,10 @@ class Gap(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    def answers(self) -> models.QuerySet[Suggestion]:
+        """Every one that was written to its questions."""
+        return Suggestion.objects.filter(Q(pk=self.suggestion_id) | Q(pk__in=self.earlier_answers.all()))
 
 
 class Question(Searchable):

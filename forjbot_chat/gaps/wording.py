@@ -52,7 +52,7 @@ _DOES_NOT_KNOW = re.compile(
     r"|\bdocumentos? nao (?:diz|menciona|contem|informa)"
 )
 _MOST_WORDS_OF_A_SEARCH = 4
-_CONTACT = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\+?\(?(?:\d[ ()-]{0,2}){8,}\d")
+CONTACT = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\+?\(?(?:\d[ ()-]{0,2}){8,}\d")
 
 
 def asks_for_something(text: str) -> bool:
@@ -66,12 +66,12 @@ def reads_like_a_search(text: str) -> bool:
 
 
 def holds_a_contact(text: str) -> bool:
-    return bool(_CONTACT.search(text[:_LONGEST_READ]))
+    return bool(CONTACT.search(text[:_LONGEST_READ]))
 
 
 def fit_to_publish(question: str) -> str:
     """Without greetings, and without what looks like a contact."""
-    return " ".join(_CONTACT.sub(" ", without_courtesy(question) or question).split()).strip(" ,")
+    return " ".join(CONTACT.sub(" ", without_courtesy(question) or question).split()).strip(" ,")
 
 
 def speaks_of_oneself(text: str) -> bool:

@@ -5,25 +5,32 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from crm.models import Lead
+from forjbot_chat.channels import outbox
 from forjbot_chat.channels.models import Outgoing
+from forjbot_chat.handoff.hand_back import hand_back, waiting_in
 from forjbot_chat.handoff.inbox import open_chats
 from forjbot_chat.handoff.models import Handoff
-from forjbot_chat.handoff.pause import open_handoff, pause_bot, resume_bot
+from forjbot_chat.handoff.pause import open_handoff, pause_bot
 from forjbot_chat.handoff.replies import reply_as_operator
 from forjbot_chat.models import UNFINISHED
-from forjbot_core.console import BotScopedAdmin, within_visible_bots
+from forjbot_chat.notifications.models import failing_recipients
+from forjbot_core.console import BotScopedAdmin, chosen_bot, visible_bots, within_visible_bots, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import Channel, EndUser
+from forjbot_core.naming import shown_name
+from memory.facts.find import current_facts
 
 _CHATS_SHOWN = 100
 _CLOSED_CHATS_SHOWN = 10
 _MESSAGES_SHOWN = 100
+_FACTS_SHOWN = 8
 
 
 @admin.register(Handoff)
@@ -41,7 +48,9 @@ class HandoffAdmin(BotScopedAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        handoffs = self.get_queryset(request)
+        bot = chosen_bot(request)
+        bots = [bot] if bot else visible_bots(request.user)
+        handoffs, undelivered = Handoff.objects.filter(bot__in=bots), _undelivered().filter(bot__in=bots)
         chats = list(open_chats(handoffs)[: _CHATS_SHOWN + 1])
         closed = handoffs.exclude(closed_at=None).select_related("bot", "user").order_by("-pk")
         context = {
@@ -50,6 +59,11 @@ class HandoffAdmin(BotScopedAdmin):
             "has_more": len(chats) > _CHATS_SHOWN,
             "waiting": sum(getattr(chat, "awaits_reply", False) for chat in chats),
             "closed": closed[:_CLOSED_CHATS_SHOWN],
+            "narrowed_to": bot,
+            "undelivered": undelivered.select_related("bot", "user")
+            .order_by("user", "-pk")
+            .distinct("user")[:_CHATS_SHOWN],
+            "failing_recipients": failing_recipients().filter(bot__in=bots),
         }
         return self._page(request, "inbox", context)
 
@@ -64,12 +78,14 @@ class HandoffAdmin(BotScopedAdmin):
                 self._act(request, person)
                 return redirect(request.path)
             except InputError as error:
-                self.message_user(request, str(error), messages.ERROR)
+                self.message_user(request, worded(error), messages.ERROR)
         context = {
-            "title": str(person),
+            "title": shown_name(person),
             "person": person,
             "may_reply": may_reply and person.channel != Channel.CONSOLE,
-            "handoff": open_handoff(person),
+            "handoff": (handoff := open_handoff(person)),
+            "waiting": handoff and waiting_in(handoff),
+            "facts": current_facts(person)[:_FACTS_SHOWN] if request.user.has_perm("memory.view_userfact") else [],
             "lead": Lead.objects.filter(user=person).first() if request.user.has_perm("crm.view_lead") else None,
             "draft": request.POST.get("text", ""),
             "reply_id": uuid.uuid4().hex,
@@ -78,16 +94,37 @@ class HandoffAdmin(BotScopedAdmin):
         return self._page(request, "conversation", context)
 
     def _act(self, request: Any, person: EndUser) -> None:
-        """Whichever button was pressed, what was typed is sent."""
-        action, text, operator = request.POST.get("action"), request.POST.get("text", ""), request.user
-        if text.strip() or action not in ("pause", "resume"):
+        """Whichever button was pressed, what was typed is sent, unless Back has filled in the reply that just went."""
+        action, text, operator = (
+            request.POST.get("action"),
+            request.POST.get("text", "").replace("\r\n", "\n"),
+            request.user,
+        )
+        if action == "retry":
+            self._send_again(request, person)
+            return
+        is_sent = (
+            action and person.messages.order_by("-at", "-id").values_list("text", flat=True).first() == text.strip()
+        )
+        if (text.strip() and not is_sent) or not action:
             name = operator.get_short_name() or operator.get_username()
             reply_id = request.POST.get("reply_id", "")
-            reply_as_operator(person, text.replace("\r\n", "\n"), name=name, reply_id=reply_id, operator=operator)
+            reply_as_operator(person, text, name=name, reply_id=reply_id, operator=operator)
         if action == "pause":
             pause_bot(person, Handoff.Source.OPERATOR, operator=operator)
         elif action == "resume":
-            resume_bot(person)
+            waiting = hand_back(person)
+            if waiting.bot_can_answer:
+                messages.warning(request, _("The last message had no reply, so the bot is answering it now."))
+            elif waiting.is_unanswered:
+                messages.warning(
+                    request, _("This person has had no reply. The bot will answer only their next message.")
+                )
+
+    def _send_again(self, request: HttpRequest, person: EndUser) -> None:
+        if not request.user.has_perm("channels.change_outgoing"):
+            raise PermissionDenied
+        messages.success(request, _("Messages queued again: %d.") % outbox.retry(_undelivered().filter(user=person)))
 
     def _page(self, request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
         if "live" in request.GET:
@@ -96,13 +133,17 @@ class HandoffAdmin(BotScopedAdmin):
         return render(request, f"handoff/{name}.html", {**site_context, "opts": self.opts, **context})
 
 
+def _undelivered() -> QuerySet[Outgoing]:
+    return outbox.troubled().filter(kind__in=[Outgoing.Kind.OPERATOR, Outgoing.Kind.REPLY])
+
+
 def _history(person: EndUser, page_asked: str) -> dict[str, Any]:
     page = int(page_asked) if page_asked.isdecimal() and len(page_asked) < 8 else 0
     start = page * _MESSAGES_SHOWN
     # A message joins the history only with its turn's commit, and the operator should not wait for the model.
     arriving = list(person.turns.filter(state__in=UNFINISHED).order_by("pk").values("text", "created_at")[:20])
     newest_first = list(person.messages.order_by("-at", "-id")[start : start + _MESSAGES_SHOWN + 1])
-    unsent = person.outgoing.exclude(error="").filter(kind__in=[Outgoing.Kind.OPERATOR, Outgoing.Kind.REPLY])
+    unsent = _undelivered().filter(user=person)
     return {
         "history": newest_first[:_MESSAGES_SHOWN][::-1],
         "page": page,

@@ -4,6 +4,7 @@ from typing import Any
 from ninja import Field, Query, Router, Schema, Status
 
 from crm.paging import Page
+from forjbot_chat.handoff.hand_back import hand_back
 from forjbot_chat.handoff.inbox import open_chats
 from forjbot_chat.handoff.models import Handoff
 from forjbot_chat.handoff.pause import pause_bot, resume_bot
@@ -94,7 +95,7 @@ def reply(request: BotRequest, user: str, body: ReplyIn) -> Status[Message]:
 
 
 @router.delete("/users/{user}/handoff", response={204: None})
-def resume(request: BotRequest, user: str) -> Status[None]:
-    """Hand the chat back to the bot."""
-    resume_bot(person_or_404(request.auth, user))
+def resume(request: BotRequest, user: str, answer_waiting: bool = False) -> Status[None]:
+    """Hand the chat back to the bot. With `answer_waiting`, it answers a channel's messages that have no reply."""
+    (hand_back if answer_waiting else resume_bot)(person_or_404(request.auth, user))
     return Status(204, None)

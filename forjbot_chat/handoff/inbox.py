@@ -4,6 +4,7 @@ from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, Query
 from django.db.models.functions import Left
 
 from forjbot_chat.handoff.models import Handoff
+from forjbot_core.naming import name_of
 from memory.models import Message, Role
 
 _PREVIEW = 200
@@ -15,6 +16,7 @@ def open_chats(handoffs: QuerySet[Handoff]) -> QuerySet[Handoff]:
     chats = handoffs.filter(closed_at=None).alias(last_role=Subquery(latest.values("role")[:1]))
     return (
         chats.annotate(
+            person_name=name_of("user"),
             last_text=Left(Subquery(latest.values("text")[:1]), _PREVIEW),
             awaits_reply=ExpressionWrapper(Q(replied_at=None) | Q(last_role=Role.USER), BooleanField()),
         )

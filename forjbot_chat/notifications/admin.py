@@ -14,7 +14,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 from forjbot_chat.models import Turn
 from forjbot_chat.notifications.models import TROUBLED, Notification, Recipient
 from forjbot_chat.notifications.sending import retry, send_test
-from forjbot_core.console import BotScopedAdmin, within_visible_bots
+from forjbot_core.console import BotScopedAdmin, within_visible_bots, worded
 from forjbot_core.models import Channel
 
 _MESSAGES_LOOKED_AT = 50
@@ -40,6 +40,7 @@ class ChatPicker(UnfoldAdminTextInputWidget):
 class RecipientAdmin(BotScopedAdmin):
     list_display = ["__str__", "kind", "bot", "leads", "handoffs", "failures"]
     list_select_related = ["bot"]
+    list_before_template = "notifications/log_link.html"
     actions = ["test"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
@@ -61,7 +62,7 @@ class RecipientAdmin(BotScopedAdmin):
     @admin.action(description=_("Send a test notification"), permissions=["change"])
     def test(self, request: HttpRequest, queryset: QuerySet[Recipient]) -> None:
         send_test(queryset)
-        self.message_user(request, _("The test is on its way. Its result will be under Notifications."))
+        self.message_user(request, _("The test is on its way. Its result will be in the log of notifications."))
 
     @display(description=_("signing secret"))
     def signing_secret(self, recipient: Recipient) -> str:
@@ -94,7 +95,7 @@ class NotificationAdmin(BotScopedAdmin):
     list_select_related = ["recipient", "user", "outgoing"]
     ordering = ["-id"]
     actions = ["send_again"]
-    fields = readonly_fields = ["created_at", "subject", "user", "recipient", "last_error"]
+    fields = readonly_fields = ["created_at", "subject", "user", "sent_to", "last_error"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -102,6 +103,10 @@ class NotificationAdmin(BotScopedAdmin):
     @admin.action(description=_("Try again now"), permissions=["change"])
     def send_again(self, request: HttpRequest, queryset: QuerySet[Notification]) -> None:
         self.message_user(request, _("Queued again: %(count)d.") % {"count": retry(queryset)})
+
+    @display(description=_("recipient"))
+    def sent_to(self, notification: Notification) -> str:
+        return str(notification.recipient)  # not a link: an operator may not open it
 
     @display(description=_("about"))
     def subject(self, notification: Notification) -> Any:
@@ -113,4 +118,4 @@ class NotificationAdmin(BotScopedAdmin):
 
     @display(description=_("error"))
     def last_error(self, notification: Notification) -> str:
-        return notification.delivery.error
+        return worded(notification.delivery.error)

@@ -10,6 +10,9 @@ from forjbot_chat.notifications.models import Notification
 from forjbot_core.text import Phrase
 
 _NEW_LEAD = Phrase(en="{bot}: a new lead, {who}", ru="{bot}: новый лид, {who}", pt="{bot}: novo lead, {who}")
+_NEW_CONTACT = Phrase(
+    en="{bot}: a new contact from {who}", ru="{bot}: новый контакт, {who}", pt="{bot}: novo contato de {who}"
+)
 _HANDOFF = Phrase(
     en="{bot}: the chat with {who} is now with the operators",
     ru="{bot}: чат с {who} передан операторам",
@@ -25,7 +28,8 @@ _TEST = Phrase(
 def as_text(notification: Notification) -> str:
     bot = notification.recipient.bot
     if lead := notification.lead:
-        heading = _NEW_LEAD.say(bot.language, bot=bot.name, who=lead.name or lead.user)
+        phrase = _NEW_CONTACT if notification.is_update else _NEW_LEAD
+        heading = phrase.say(bot.language, bot=bot.name, who=lead.name or lead.user)
         lines = [heading, lead.phone, lead.email, *lead.other_contacts, lead.interest]
     elif handoff := notification.handoff:
         lines = [_HANDOFF.say(bot.language, bot=bot.name, who=handoff.user), handoff.reason]
@@ -36,7 +40,7 @@ def as_text(notification: Notification) -> str:
 
 def as_event(notification: Notification) -> dict[str, Any]:
     if lead := notification.lead:
-        kind, data = "lead.created", describe_lead(lead)
+        kind, data = "lead.updated" if notification.is_update else "lead.created", describe_lead(lead)
     elif handoff := notification.handoff:
         kind = "handoff.opened"
         data = {"user": handoff.user.public_id, "name": handoff.user.display_name}

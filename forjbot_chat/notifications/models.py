@@ -3,7 +3,7 @@ import uuid
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -71,6 +71,7 @@ class Notification(models.Model):
     )
     lead = models.ForeignKey(Lead, models.CASCADE, null=True, blank=True, related_name="notifications")
     handoff = models.ForeignKey(Handoff, models.CASCADE, null=True, blank=True, related_name="notifications")
+    is_update = models.BooleanField(default=False, db_default=False, help_text="The lead has left a new contact.")
     event_id = models.UUIDField(default=uuid.uuid4, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
 
@@ -97,3 +98,10 @@ class Notification(models.Model):
 
 
 TROUBLED = ~Q(error="") | Q(outgoing__error__gt="")
+
+
+def failing_recipients() -> models.QuerySet[Recipient]:
+    """Those whose latest notification, of the ones that were tried, did not arrive."""
+    tried = Notification.objects.filter(recipient=OuterRef("pk")).exclude(state=Notification.State.PENDING, error="")
+    latest = Recipient.objects.annotate(latest=Subquery(tried.order_by("-pk").values("pk")[:1]))
+    return latest.filter(Q(latest__in=Notification.objects.filter(TROUBLED).values("pk")))

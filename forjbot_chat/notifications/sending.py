@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
 from crm.models import Lead
@@ -16,6 +17,7 @@ from forjbot_chat.channels.webhook.signing import post_signed
 from forjbot_chat.handoff.models import Handoff
 from forjbot_chat.notifications.content import as_event, as_text
 from forjbot_chat.notifications.models import Notification, Recipient
+from forjbot_core.errors import for_people
 from forjbot_core.jobs import enqueue
 from memory.locks import lock_person
 
@@ -27,11 +29,21 @@ _LONGEST_PAUSE = timedelta(days=1)
 _LONGEST_ATTEMPT = timedelta(minutes=2)
 
 
-def notify(about: Lead | Handoff) -> None:
-    """Call once, in the transaction that created the lead or the handoff."""
+def notify(about: Lead | Handoff, *, is_update: bool = False) -> None:
+    """Call in the transaction that created the lead or the handoff, or that gave the lead a new contact."""
     field = "lead" if isinstance(about, Lead) else "handoff"
     recipients = Recipient.objects.filter(bot_id=about.bot_id, **{f"{field}s": True}).only("pk")
-    _queue(recipients, user_id=about.user_id, **{field: about})
+    if is_update:
+        # One that has not been tried will tell of the new contact too. The lock keeps it so until this commits.
+        untried = about.notifications.filter(state=State.PENDING, attempts=0).select_for_update(no_key=True)
+        recipients = recipients.exclude(pk__in=list(untried.values_list("recipient", flat=True)))
+    _queue(recipients, user_id=about.user_id, is_update=is_update, **{field: about})
+
+
+@receiver(outbox.discarding)
+def _note_discarded(ids: list[int], **_signal: object) -> None:
+    error = for_people("It was deleted before it could be delivered.")
+    Notification.objects.filter(outgoing__in=ids).update(state=State.FAILED, error=error)
 
 
 def send_test(recipients: Iterable[Recipient]) -> None:

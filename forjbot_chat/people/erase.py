@@ -1,4 +1,4 @@
-"""Erasing a person: their rows, their words in group chats, and their name in the console's log."""
+"""Erasing a person: their rows, their words in group chats and in answers, and their name in the console's log."""
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Concat, Now
 
+from forjbot_chat.gaps.erasure import clean_answers
 from forjbot_chat.gaps.models import Question
 from forjbot_chat.models import Turn
 from forjbot_chat.people.holdings import holdings, personal_models
@@ -25,6 +26,7 @@ def erase_person(person: EndUser) -> None:
     if not EndUser.objects.filter(pk=person.pk).select_for_update().values("pk"):
         return
     groups = _lock(_groups_of(person))  # with any that they wrote in a moment ago
+    clean_answers(person)
     replies_in_groups = list(Message.objects.filter(turn__author=person).values_list("pk", flat=True))
     for model, rows in holdings(person).items():
         if issubclass(model, Searchable):

@@ -24,6 +24,7 @@ def export_person(person: EndUser) -> dict[str, Any]:
         "bot": person.bot.slug,
         "user": person.public_id,
         "name": person.display_name,
+        "username": person.username,
         "first_seen_at": person.created_at,
         "last_message_at": person.last_message_at,
         "exported_at": timezone.now(),

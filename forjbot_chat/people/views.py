@@ -9,7 +9,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
@@ -18,9 +17,10 @@ from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextareaWid
 from forjbot_chat.people.export import export_person
 from forjbot_chat.people.overview import describe_person
 from forjbot_chat.people.transcript import transcript
-from forjbot_core.console import within_visible_bots
+from forjbot_core.console import SeenForm, within_visible_bots, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import EndUser
+from forjbot_core.naming import shown_name
 from memory.facts.edit import add_fact, correct_fact, retract_fact
 from memory.facts.forget import Choice, delete_fact
 from memory.facts.mentions import listed_mentions
@@ -32,7 +32,7 @@ from memory.summary.edit import LONGEST_SUMMARY, request_rebuild, shown_summary,
 from memory.work.plan import retry_now
 
 
-class FactForm(forms.Form):
+class FactForm(SeenForm, forms.Form):
     key = forms.CharField(
         label=gettext_lazy("Key"),
         help_text=gettext_lazy("Such as city, job, pet or note; brother.city for someone else's city."),
@@ -52,7 +52,7 @@ class FactForm(forms.Form):
     )
 
 
-class SummaryForm(forms.Form):
+class SummaryForm(SeenForm, forms.Form):
     summary = forms.CharField(
         label=gettext_lazy("Summary"),
         help_text=gettext_lazy("Later messages are folded into this text."),
@@ -67,7 +67,9 @@ def person_page(request: HttpRequest, person_id: str) -> HttpResponse:
     if not person_id.isdecimal():
         raise Http404
     person = _person(request, int(person_id))
-    return _render(request, "person", person, str(person), describe_person(person) | transcript(person, request.GET))
+    return _render(
+        request, "person", person, shown_name(person), describe_person(person) | transcript(person, request.GET)
+    )
 
 
 @require_safe
@@ -92,7 +94,7 @@ def remember_message(request: HttpRequest, person_id: int, message_id: int) -> H
     try:
         save_note(person, message.text, message, by_operator=True)
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, worded(error))
     else:
         messages.success(request, _("Saved as a note. The bot now has it in every prompt for this person."))
     return redirect(f"{_page_url(person)}?around={message.pk}")
@@ -109,7 +111,7 @@ def edit_fact(request: HttpRequest, person_id: int, fact_id: int | None = None) 
         try:
             correct_fact(fact, **form.cleaned_data) if fact else add_fact(person, **form.cleaned_data)
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, worded(error))
         else:
             return _back(request, person, _("The fact is saved."))
     title = _("Correct a fact") if fact else _("Add a fact")
@@ -176,7 +178,7 @@ def _attempt(request: HttpRequest, person: EndUser, action: Callable[[], object]
     try:
         action()
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, worded(error))
         return redirect(_page_url(person))
     return _back(request, person, notice)
 
@@ -198,5 +200,4 @@ def _back(request: HttpRequest, person: EndUser, notice: str) -> HttpResponse:
 
 def _render(request: HttpRequest, page: str, person: EndUser, title: str, context: dict[str, Any]) -> HttpResponse:
     common = {"opts": EndUser._meta, "original": person, "person": person, "title": title}
-    with timezone.override(person.bot.zone):
-        return render(request, f"people/{page}.html", admin.site.each_context(request) | common | context)
+    return render(request, f"people/{page}.html", admin.site.each_context(request) | common | context)

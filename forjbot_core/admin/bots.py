@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.admin.providers import visible_providers
 from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.console.pages import DeletedObjects
 from forjbot_core.models import BotConfig, ModelProvider
 
 
@@ -71,11 +72,9 @@ class BotAdmin(BotScopedAdmin):
         if not change and not request.user.is_superuser:
             form.instance.members.add(request.user)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
-        """Django would list every message and chunk, and ask for the right to delete each kind."""
-        bots = list(objs)
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> DeletedObjects:
         described = _("%(bot)s, with all its documents, people, conversations and leads")
-        return [described % {"bot": bot} for bot in bots], {str(self.opts.verbose_name_plural): len(bots)}, set(), []
+        return self.deleting(described % {"bot": bot} for bot in objs)
 
     @admin.display(description=_("test chat"))
     def try_it(self, bot: BotConfig) -> str:

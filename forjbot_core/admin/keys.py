@@ -3,9 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from forjbot_core.console import BotScopedAdmin
+from forjbot_core.console import BotScopedAdmin, shown_once
 from forjbot_core.models import ApiKey
 
 
@@ -25,11 +26,11 @@ class ApiKeyAdmin(BotScopedAdmin):
             request.issued_secret = obj.issue()
 
     def response_add(self, request: Any, obj: ApiKey, post_url_continue: str | None = None) -> TemplateResponse:
-        # Shown in this response alone: a flash message would store it in a cookie.
         context = {
             **self.admin_site.each_context(request),
             "title": _("New API key"),
             "secret": request.issued_secret,
             "chat_url": request.build_absolute_uri(f"/api/v1/bots/{obj.bot.slug}/chat"),
         }
-        return TemplateResponse(request, "core/new_key.html", context)
+        page = TemplateResponse(request, "core/new_key.html", context)
+        return shown_once(page, reverse("admin:forjbot_core_apikey_changelist"))

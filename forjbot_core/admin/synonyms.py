@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.console import BotScopedAdmin, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import Synonym
 from forjbot_core.synonyms import checked_synonym, save_synonym
@@ -20,7 +20,7 @@ class SynonymForm(forms.ModelForm):
                 self.instance.bot = bot = data.get("bot") or self.instance.bot
                 checked_synonym(bot, data["word"], data["means"], editing=self.instance)
             except InputError as error:
-                self.add_error("word", str(error))
+                self.add_error("word", worded(error))
         return data
 
 
@@ -37,10 +37,6 @@ class SynonymAdmin(BotScopedAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Synonym | None = None) -> list[str]:
         return ["bot"] if obj else []
-
-    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        bots = visible_bots(request.user)[:2]
-        return ({"bot": bots[0].pk} if len(bots) == 1 else {}) | super().get_changeform_initial_data(request)
 
     def save_model(self, request: HttpRequest, obj: Synonym, form: Any, change: bool) -> None:
         save_synonym(obj.bot, obj.word, obj.means, editing=obj)

@@ -18,6 +18,7 @@ class UsageAdmin(ReadOnly, BotScopedAdmin):
     list_display = ["day", "bot", "used_for", "calls", "prompt_tokens", "completion_tokens"]
     list_display_links = None
     list_select_related = ["bot"]
+    list_before_template = "core/usage_intro.html"
     ordering = ["-day", "bot", "purpose"]
 
     @admin.display(description=_("purpose"), ordering="purpose")

@@ -59,8 +59,7 @@ def post(endpoint: ChatEndpoint, path: str, deadline: float, **options: Any) -> 
         raise ChatError(f"{server} timed out after {endpoint.timeout:g} s", transient=True) from None
     except httpx.HTTPError as error:
         misconfigured = isinstance(error, httpx.UnsupportedProtocol | httpx.LocalProtocolError)
-        cause = _fit_to_show(endpoint, describe_failure(error))
-        raise ChatError(f"{server} cannot be reached: {cause}", transient=not misconfigured) from None
+        raise ChatError(f"{server} cannot be reached: {describe_failure(error)}", transient=not misconfigured) from None
 
 
 def fetch_reply(endpoint: ChatEndpoint, body: dict[str, Any], deadline: float, reply: Reply) -> None:
@@ -115,9 +114,11 @@ def _error_in(payload: Any) -> Any:
 def _refusal(endpoint: ChatEndpoint, status: int, body: bytes, pause: float | None) -> ChatError:
     said = _fit_to_show(endpoint, _error_message(body.decode(errors="replace")))
     if status == 401:
-        said = "the API key was refused"  # servers quote parts of the key here
+        said = (
+            "the API key was refused. Enter a valid one for this model provider"  # servers quote parts of the key here
+        )
     elif status == 404 or 300 <= status < 400:
-        said = f"{said} (check the model's name and the URL)".lstrip()
+        said = f"{said or 'not found'} (check the model's name and the URL)"
     return ChatError(
         f"The chat model answered {status}: {said or 'no reason given'}",
         status=status,

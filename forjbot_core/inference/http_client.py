@@ -3,6 +3,8 @@
 import functools
 import os
 import queue
+import socket
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +13,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
+
+from forjbot_core.errors import for_people
 
 CONNECT_TIMEOUT = 10.0
 MAX_REPLY_BYTES = 32 * 1024 * 1024
@@ -116,6 +120,23 @@ class Exchange:
 
 
 def describe_failure(error: httpx.HTTPError) -> str:
-    if isinstance(error, httpx.LocalProtocolError):
-        return "the URL or the key is malformed"  # its own text quotes the header
-    return str(error) or type(error).__name__
+    """In plain words, with the cure. The library's own text may quote a header."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError):
+        cause = cause.__cause__ or cause.__context__
+    match error, cause:
+        case httpx.LocalProtocolError() | httpx.UnsupportedProtocol(), _:
+            return for_people("the URL or the key is malformed")
+        case httpx.TimeoutException(), _:
+            return for_people("it timed out. Check that the server runs, and is not overloaded")
+        case httpx.DecodingError(), _:
+            return for_people("the reply is too large, or is garbled")
+        case httpx.ProxyError(), _:
+            return for_people("the proxy refused the connection. Check this server's proxy settings")
+        case _, ConnectionRefusedError():
+            return for_people("the connection was refused. Check the address and the port, and that the server runs")
+        case _, socket.gaierror():
+            return for_people("no host has that name. Check the address")
+        case _, ssl.SSLError():
+            return for_people("no secure connection could be made. Check its certificate, and that it speaks HTTPS")
+    return for_people("the connection broke. Check the network, and that the server runs")

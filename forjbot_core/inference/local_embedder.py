@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from forjbot_core.errors import for_people
 from forjbot_core.inference.embedder_types import MAX_CHARACTERS, EmbedderUnavailable, Vectors, unit_rows
 from forjbot_core.inference.hardware import may_have_gpu, usable_cores
 from forjbot_core.inference.lanes import Engine, Lanes
@@ -21,7 +22,7 @@ class LocalEmbedder:
     def __init__(self, setting: str, report: Callable[[str], None] = log.info) -> None:
         files = locate_model(setting, report)
         self.model_id = files.model_id
-        report(f"The embedding model {setting} is still loading")
+        report(for_people(f"The embedding model {setting} is still loading"))
         try:
             engine = _best_engine(files.folder)
         except Exception as error:

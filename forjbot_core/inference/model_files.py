@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from forjbot_core.errors import for_people
 from forjbot_core.inference.embedder_types import EmbedderUnavailable
 
 _OTHER_FORMATS = ["onnx/*", "openvino/*", "*.onnx", "*.h5", "*.msgpack", "*.ot", "*.gguf", "*.tflite", "coreml/*"]
@@ -88,7 +89,8 @@ def _progress(name: str, folder: Path, total: int, report: Callable[[str], None]
         while not finished.is_set():
             with suppress(OSError):  # files are renamed as they complete
                 done = min(total, sum(path.lstat().st_size for path in folder.rglob("*")))
-                report(f"The embedding model {name} is still downloading: {done // 10**6} of {total // 10**6} MB")
+                megabytes, of = done // 10**6, total // 10**6
+                report(for_people(f"The embedding model {name} is still downloading: {megabytes} of {of} MB"))
             finished.wait(3)
 
     watcher = threading.Thread(target=watch, daemon=True)

@@ -10,6 +10,7 @@ from typing import Any
 import httpx
 import numpy as np
 
+from forjbot_core.errors import for_people
 from forjbot_core.inference.embedder_types import (
     MAX_CHARACTERS,
     EmbedderLoading,
@@ -70,7 +71,7 @@ class _Served:
 class TeiEmbedder:
     def __init__(self, url: str, key: str = "") -> None:
         self._url = url.rstrip("/").removesuffix("/embed")
-        self._name = f"The embedder at {public_address(url)}"
+        self._name = for_people(f"The embedder at {public_address(url)}")
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._served: _Served | None = None
         # Apart, so that a server too busy for a quick answer still gets its batches.

@@ -65,6 +65,9 @@ class ModelProvider(models.Model):
     added_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
     )
+    # When it was last tested or changed. Replies that failed before then say nothing about it.
+    checked_at = models.DateTimeField(null=True, editable=False)
+    test_error = models.TextField(default="", db_default="", editable=False)
 
     class Meta:
         ordering = ["name"]

@@ -23,6 +23,21 @@ class DailyUsage(models.Model):
         return f"{self.day} {self.purpose}"
 
 
+class TokenUse(models.Model):
+    """A bot's tokens in a quarter of an hour, tests aside. These add up to a day in any viewer's time zone."""
+
+    bot = models.ForeignKey(BotConfig, models.CASCADE, related_name="+", db_index=False)
+    since = models.DateTimeField()
+    tokens = models.PositiveBigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["bot", "since"], name="one_token_use_a_quarter")]
+
+    def __str__(self) -> str:
+        return f"{self.since} {self.tokens}"
+
+
 class Heartbeat(models.Model):
     """When a worker of a cluster was last seen, on any machine."""
 

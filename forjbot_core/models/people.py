@@ -21,6 +21,7 @@ class EndUser(models.Model):
     channel = models.CharField(_("channel"), max_length=20, choices=Channel, default=Channel.API)
     external_id = models.CharField(_("id in the channel"), max_length=200)
     display_name = models.CharField(pgettext_lazy("of a person", "name"), max_length=200, blank=True)
+    username = models.CharField(_("user name in the channel"), max_length=100, default="", db_default="", blank=True)
     is_group = models.BooleanField(_("group chat"), default=False)
     metric_score = models.PositiveSmallIntegerField(_("loyalty"), default=50)
     last_message_at = models.DateTimeField(_("last message"), null=True, blank=True)
@@ -53,4 +54,8 @@ class EndUser(models.Model):
     @property
     def is_profiled(self) -> bool:
         """Whether facts, loyalty and leads are kept. A group is no one person, and a test chat is no one."""
-        return not self.is_group and self.channel != Channel.CONSOLE
+        return not self.is_group and not self.is_tester
+
+    @property
+    def is_tester(self) -> bool:
+        return self.channel == Channel.CONSOLE

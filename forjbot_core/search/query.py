@@ -9,6 +9,7 @@ import numpy as np
 from django.utils.functional import cached_property  # in Python 3.11, functools locks all instances at once
 from numpy.typing import NDArray
 
+from forjbot_core.errors import for_people
 from forjbot_core.inference.embedding import Embedder, EmbedderUnavailable, get_embedder
 from forjbot_core.search.codes import Code, find_codes
 from forjbot_core.search.courtesy import FILLERS, without_courtesy
@@ -114,9 +115,9 @@ class SearchQuery:
             values = embedder.embed([self.subject], query=True)[0]
             model = embedder.model_id
         except EmbedderUnavailable as error:
-            return None, [f"Searched by words only: {error}"]
+            return None, [for_people(f"Searched by words only: {error}")]
         if not np.isfinite(values).all():
-            return None, ["Searched by words only: the embedder returned an invalid vector"]
+            return None, [for_people("Searched by words only: the embedder returned an invalid vector")]
         return QueryVector(model, values), []
 
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from crm.models import Lead
 from forjbot_chat.models import Turn
-from forjbot_core.models import BotConfig, Channel, DailyUsage, EndUser
+from forjbot_core.models import BotConfig, Channel, EndUser, TokenUse
 
 DAYS = 14
 
@@ -58,8 +58,8 @@ def charts_for(bots: list[BotConfig]) -> list[Chart]:
     rows: dict[Any, Any] = {row["day"]: row for row in turns.values(day=TruncDate("created_at")).annotate(**measures)}
     new_leads = Lead.objects.filter(bot__in=bots, created_at__gte=since)
     leads = dict(new_leads.values_list(TruncDate("created_at")).annotate(Count("pk")).order_by())
-    usage = DailyUsage.objects.filter(bot__in=bots, day__gte=days[0])
-    tokens = dict(usage.values_list("day").annotate(spent=Sum(F("prompt_tokens") + F("completion_tokens"))))
+    spent = TokenUse.objects.filter(bot__in=bots, since__gte=since)
+    tokens = dict(spent.values_list(TruncDate("since")).annotate(Sum("tokens")))
     return [
         daily(_("Conversations"), total["people"], {day: row["people"] for day, row in rows.items()}),
         daily(_("New leads"), sum(leads.values()), leads),

@@ -14,20 +14,25 @@ from forjbot_chat.channels.outbox import troubled
 from forjbot_chat.gaps.models import Gap, GapState
 from forjbot_chat.handoff.models import Handoff
 from forjbot_chat.models import Turn
-from forjbot_core.console import visible_bots
-from forjbot_core.inference.chat import ChatError
+from forjbot_chat.notifications.models import failing_recipients
+from forjbot_core.console import chosen_bot, visible_bots
 from forjbot_core.models import BotConfig, Channel
-from forjbot_core.providers import chat_model
+from forjbot_site.console.bot_health import bot_checks, has_model
 from forjbot_site.console.charts import DAYS, charts_for
 from forjbot_site.console.navigation import list_page
 from forjbot_site.first_run import DEMO_SLUG, demo_documents
-from forjbot_site.ops.health import Check, service_checks
+from forjbot_site.ops.health import service_checks
 from knowledge.models import Suggestion
 from knowledge.projects import visible_projects
-from memory.status import failing
 from rag.models import Document
 
-_RECENT_TURNS_SEARCHED = 50
+_FAILED_NOTIFICATIONS = list_page("notifications.notification")
+# So that a figure's link opens the rows that it counts.
+_FILTERS: dict[str, dict[str, str]] = {
+    list_page("crm.lead")[0]: {"stage__exact": Lead.Stage.NEW},
+    list_page("rag.document")[0]: {"status__exact": Document.Status.FAILED},
+    _FAILED_NOTIFICATIONS[0]: {"trouble": "yes"},
+}
 
 
 @dataclass(frozen=True)
@@ -41,26 +46,19 @@ class Step:
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     user = request.user
     choices = list(visible_bots(user).select_related("provider"))
-    chosen = [bot for bot in choices if str(bot.pk) == request.GET.get("bot")]
-    bots = chosen or choices
+    chosen = chosen_bot(request)
+    bots = [chosen] if chosen else choices
     steps = _checklist(bots) if user.has_perm("forjbot_core.change_botconfig") else []
     return context | {
         "title": _("Dashboard"),
         "bots": choices,
-        "chosen_bot": next(iter(chosen), None),
+        "chosen_bot": chosen,
         "checklist": [] if all(step.done for step in steps) else steps,
         "awaiting": _awaiting(user, bots),
         "charts": charts_for(bots) if bots and user.has_perm("forjbot_chat.view_turn") else [],
         "days": DAYS,
-        "health": [*service_checks(), *([_model_health(bots)] if bots else [])],
+        "health": [*service_checks(), *bot_checks(bots)],
     }
-
-
-def _has_model(bot: BotConfig) -> bool:
-    try:
-        return chat_model(bot) is not None
-    except ChatError:
-        return False
 
 
 def _checklist(bots: list[BotConfig]) -> list[Step]:
@@ -72,7 +70,7 @@ def _checklist(bots: list[BotConfig]) -> list[Step]:
             _("Add a model"),
             _("Any OpenAI-compatible one. Without it, bots answer with passages and learn no facts."),
             reverse("admin:forjbot_core_modelprovider_add"),
-            any(map(_has_model, bots)),
+            any(map(has_model, bots)),
         ),
         Step(
             _("Upload documents"),
@@ -106,25 +104,11 @@ def _awaiting(user: Any, bots: list[BotConfig]) -> list[dict[str, Any]]:
         (_("Unanswered questions"), list_page("gaps.gap"), Gap.objects.described().in_state(GapState.OPEN)),
         (_("Unread documents"), list_page("rag.document"), Document.objects.filter(status=Document.Status.FAILED)),
         (_("Undelivered messages"), list_page("channels.outgoing"), troubled()),
+        (_("Recipients not reached"), _FAILED_NOTIFICATIONS, failing_recipients()),
     ]
     queues = [(title, page, rows.filter(bot__in=bots)) for title, page, rows in queues]
     return [
-        {"title": title, "link": reverse(url_name), "count": rows.count()}
+        {"title": title, "link": reverse(url_name, query=_FILTERS.get(url_name)), "count": rows.count()}
         for title, (url_name, permission), rows in (*queues, (_("Suggestions to review"), review_queue, pending))
         if user.has_perm(permission)
     ]
-
-
-def _model_health(bots: list[BotConfig]) -> Check:
-    """Judged by the latest real call: a probe on every visit would cost money."""
-    part, cure = "chat model", _("Test its connection under Model providers.")
-    recent = Turn.objects.filter(bot__in=bots, trace__isnull=False).order_by("-created_at")[:_RECENT_TURNS_SEARCHED]
-    latest = next((error for error in recent.values_list("trace__model_error", flat=True) if error is not None), "")
-    with_model = [bot for bot in bots if _has_model(bot)]
-    if with_model and latest:
-        return Check(part, "failed", latest, cure)
-    if task := failing(with_model).first():
-        return Check(part, "notice", _("Memory work is failing: %(cause)s") % {"cause": task.error}, cure)
-    if without := [bot.name for bot in bots if bot not in with_model]:
-        return Check(part, "notice", _("None for: %(bots)s") % {"bots": ", ".join(without[:5])})
-    return Check(part, "ok", _("Configured. No recent call failed."))

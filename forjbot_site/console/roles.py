@@ -35,8 +35,7 @@ _OPERATOR = [
 _GRANTS: dict[str, list[str]] = {
     Role.OWNER: [
         *_OPERATOR,
-        *("forjbot_core.*", "channels.*", "notifications.*", "knowledge.*"),
-        *("auth.view_user", "auth.add_user", "auth.change_user"),
+        *("forjbot_core.*", "channels.*", "notifications.*", "knowledge.*", "auth.*_user"),
     ],
     Role.OPERATOR: _OPERATOR,
     Role.REVIEWER: ["knowledge.review_suggestion", "knowledge.view_suggestion", "knowledge.view_knowledgerecord"],

@@ -1,43 +1,39 @@
 """Who works in the console, in which roles, on which bots and projects."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
-from unfold.widgets import UnfoldAdminPasswordWidget
 
-from forjbot_core.console import visible_bots
+from forjbot_core.console import SecretField, visible_bots
 from forjbot_core.models import BotConfig
 from forjbot_site.console.roles import Role
 from knowledge.models import Project
-from knowledge.projects import visible_projects
+from knowledge.projects import colleagues_of, visible_projects
 
 
 def managed_by(manager: Any) -> QuerySet[User]:
     """An owner manages those who work only on the owner's bots and projects: a new password must open nothing more."""
     if manager.is_superuser:
         return User.objects.all()
-    bots, projects = visible_bots(manager), visible_projects(manager)
-    colleagues = User.objects.filter(Q(pk__in=bots.values("members")) | Q(pk__in=projects.values("members")))
-    out_of_reach: list[QuerySet] = [BotConfig.objects.exclude(pk__in=bots), Project.objects.exclude(pk__in=projects)]
-    for others in out_of_reach:
-        colleagues = colleagues.exclude(pk__in=others.filter(members__isnull=False).values("members"))
-    return colleagues.filter(is_superuser=False)
+    other_bots = BotConfig.objects.exclude(pk__in=visible_bots(manager))
+    other_projects = Project.objects.exclude(pk__in=visible_projects(manager))
+    return colleagues_of(manager).exclude(bots__in=other_bots).exclude(knowledge_projects__in=other_projects)
+
+
+def is_managed(member: User, manager: Any) -> bool:
+    return managed_by(manager).filter(pk=member.pk).exists()
 
 
 class MemberForm(forms.ModelForm):
     manager: Any  # set by the admin
 
-    new_password = forms.CharField(
-        label=_("Password"),
-        strip=False,
-        widget=UnfoldAdminPasswordWidget(attrs={"autocomplete": "new-password"}),
-        help_text=_("For someone who already has one, leave it empty to keep it."),
-    )
+    new_password = SecretField(label=_("Password"), strip=False, help_text="")
     roles = forms.MultipleChoiceField(label=_("Roles"), choices=Role.choices, required=False, widget=Checkboxes)
     own_bots = forms.ModelMultipleChoiceField(
         BotConfig.objects.none(), label=_("Bots"), required=False, widget=Checkboxes
@@ -51,11 +47,17 @@ class MemberForm(forms.ModelForm):
         fields: dict[str, Any] = self.fields
         fields["own_bots"].queryset = visible_bots(self.manager)
         fields["own_projects"].queryset = visible_projects(self.manager)
-        if self.instance.pk:
-            fields["new_password"].required = False
+        if not self.instance.pk:
+            fields["new_password"].required = True
+            return
+        fields["own_bots"].initial = visible_bots(self.manager).filter(pk__in=self.instance.bots.all())
+        projects = self.instance.knowledge_projects.all()
+        fields["own_projects"].initial = visible_projects(self.manager).filter(pk__in=projects)
+        if is_managed(self.instance, self.manager):
+            fields["new_password"].show_as_stored()
             fields["roles"].initial = [group.name for group in self.instance.groups.all()]
-            fields["own_bots"].initial = BotConfig.objects.filter(members=self.instance)
-            fields["own_projects"].initial = Project.objects.filter(members=self.instance)
+        else:
+            del fields["new_password"], fields["roles"]
 
     def clean_new_password(self) -> str:
         if password := self.cleaned_data["new_password"]:
@@ -65,19 +67,42 @@ class MemberForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         chosen = self.cleaned_data
-        if not self.manager.is_superuser and not (chosen.get("own_bots") or chosen.get("own_projects")):
+        has_no_place = not (chosen.get("own_bots") or chosen.get("own_projects"))
+        if has_no_place and not self.manager.is_superuser and "roles" in self.fields:
             raise forms.ValidationError(_("Choose at least one bot or project."))
-        gives_up_rights = self.manager.is_superuser and not chosen.get("is_superuser")
-        if self.instance == self.manager and (gives_up_rights or not chosen.get("is_active")):
-            raise forms.ValidationError(_("You cannot lock yourself out."))
+        if self.instance == self.manager and not self._keeps_own_access(chosen):
+            raise forms.ValidationError(_("You cannot lock yourself out. Another owner can change your access."))
         return chosen
 
+    def _keeps_own_access(self, chosen: dict[str, Any]) -> bool:
+        if self.manager.is_superuser:
+            return bool(chosen.get("is_active") and chosen.get("is_superuser"))
+        gives_up_role = Role.OWNER in self.fields["roles"].initial and Role.OWNER not in chosen.get("roles", [])
+        gives_up_place = {"own_bots", "own_projects"} & set(self.changed_data)
+        return bool(chosen.get("is_active")) and not (gives_up_role or gives_up_place)
 
-def save_member(member: Any, chosen: dict[str, Any]) -> None:
-    member.is_staff = True
-    if chosen["new_password"]:
-        member.set_password(chosen["new_password"])
-    member.save()
-    member.groups.set([Group.objects.get_or_create(name=role)[0] for role in chosen["roles"]])
-    member.bots.set(chosen["own_bots"])
-    member.knowledge_projects.set(chosen["own_projects"])
+
+def save_member(member: Any, chosen: dict[str, Any], manager: Any) -> None:
+    """Bots and projects that the manager does not see stay as they are."""
+    if "roles" in chosen:
+        member.is_staff = True
+        if chosen["new_password"]:
+            member.set_password(chosen["new_password"])
+        member.save()
+        member.groups.set([Group.objects.get_or_create(name=role)[0] for role in chosen["roles"]])
+    _set_places(member, manager, chosen["own_bots"], chosen["own_projects"])
+
+
+def remove_member(member: User, manager: Any) -> None:
+    """Someone who also works for another owner keeps their account."""
+    if is_managed(member, manager):
+        member.delete()
+    else:
+        _set_places(member, manager, [], [])
+
+
+def _set_places(member: Any, manager: Any, bots: Iterable[BotConfig], projects: Iterable[Project]) -> None:
+    other_bots = member.bots.exclude(pk__in=visible_bots(manager))
+    other_projects = member.knowledge_projects.exclude(pk__in=visible_projects(manager))
+    member.bots.set([*bots, *other_bots])
+    member.knowledge_projects.set([*projects, *other_projects])

@@ -11,6 +11,6 @@ UNFOLD = {
     "DASHBOARD_CALLBACK": "forjbot_site.console.dashboard.dashboard",
     "LOGIN": {"form": "forjbot_site.console.sign_in.ThrottledSignInForm"},
     "SIDEBAR": {"navigation": "forjbot_site.console.navigation.sidebar"},
-    "STYLES": ["/static/console/phone.css"],
-    "SCRIPTS": ["/static/console/time_zone.js"],
+    "STYLES": ["/static/console/console.css"],
+    "SCRIPTS": ["/static/console/time_zone.js", "/static/console/forms.js"],
 }

@@ -3,8 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from forjbot_core.console import shown_once
 from knowledge.admin.scoped import ProjectFilter, ProjectScopedAdmin
 from knowledge.models import ProjectKey
 
@@ -25,7 +27,7 @@ class ProjectKeyAdmin(ProjectScopedAdmin):
             request.issued_secret = obj.issue()
 
     def response_add(self, request: Any, obj: ProjectKey, post_url_continue: str | None = None) -> TemplateResponse:
-        return self.page(
+        page = self.page(
             request,
             "new_key.html",
             _("New project key"),
@@ -33,3 +35,4 @@ class ProjectKeyAdmin(ProjectScopedAdmin):
             mcp_url=request.build_absolute_uri("/mcp"),
             search_url=request.build_absolute_uri(f"/api/v1/projects/{obj.project.slug}/search"),
         )
+        return shown_once(page, reverse("admin:knowledge_projectkey_changelist"))

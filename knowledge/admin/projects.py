@@ -11,7 +11,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
-from forjbot_core.console import visible_bots
+from forjbot_core.console import visible_bots, worded
+from forjbot_core.console.pages import DeletedObjects
 from forjbot_core.jobs import enqueue
 from knowledge.admin.scoped import ProjectScopedAdmin
 from knowledge.errors import KnowledgeError
@@ -21,7 +22,7 @@ from knowledge.files.store import store_for
 from knowledge.index.indexer import has_files
 from knowledge.index.queue import forget_projection, request_indexing
 from knowledge.models import Project
-from knowledge.projects import managed_folder, prepare_folder, visible_projects
+from knowledge.projects import colleagues_of, fresh_folder, prepare_folder, visible_projects
 
 APPROVALS = {
     OPERATOR: _("An operator, in the review queue"),
@@ -48,6 +49,9 @@ class ProjectForm(forms.ModelForm):
             )
         if self.instance.pk:
             self.initial["approval"] = _approval(self.instance)
+            for name in {"bots", "members"} & self.fields.keys():
+                offered: Any = self.fields[name]
+                self.initial[name] = [row for row in self.initial[name] if row in offered.queryset]
 
     def clean_root(self) -> str:
         typed = self.cleaned_data["root"]
@@ -58,7 +62,7 @@ class ProjectForm(forms.ModelForm):
                 raise forms.ValidationError(_("Give the folder's full path."))
             return str(existing_root(typed))
         except (KnowledgeError, OSError, RuntimeError) as error:
-            raise forms.ValidationError(str(error)) from error
+            raise forms.ValidationError(worded(error)) from error
 
     def clean(self) -> dict[str, Any]:
         """Prepares the folder here, so that one which cannot be written is an error on the form."""
@@ -68,13 +72,13 @@ class ProjectForm(forms.ModelForm):
         if self.errors or others.filter(slug=fields.get("slug", project.slug)).exists():
             return fields
         try:
-            root = fields.get("root") or project.root or str(managed_folder(fields["slug"]))
+            root = fields.get("root") or project.root or str(fresh_folder(fields["slug"]))
             if others.filter(root=root).exists():
                 raise KnowledgeError(_("Another project has this folder."))
             if root != project.root or "approval" in self.changed_data:
                 prepare_folder(Path(root), fields["name"], fields["approval"] or None, OPERATOR)
         except KnowledgeError as error:
-            raise forms.ValidationError(str(error)) from error
+            raise forms.ValidationError(worded(error)) from error
         project.root = fields["root"] = root
         return fields
 
@@ -104,6 +108,8 @@ class ProjectAdmin(ProjectScopedAdmin):
         kwargs["widget"] = UnfoldAdminCheckboxSelectMultipleWidget
         if db_field.name == "bots":
             kwargs["queryset"] = visible_bots(request.user)
+        else:
+            kwargs["queryset"] = colleagues_of(request.user).order_by("username")
         return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
@@ -113,25 +119,22 @@ class ProjectAdmin(ProjectScopedAdmin):
     def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
         project = form.instance
         unseen = list(project.bots.exclude(pk__in=visible_bots(request.user)))
+        unseen_members = list(project.members.exclude(pk__in=colleagues_of(request.user)))
         super().save_related(request, form, formsets, change)
         project.bots.add(*unseen)
-        if not change and not request.user.is_superuser:
+        project.members.add(*unseen_members)
+        if not request.user.is_superuser:
             project.members.add(request.user)
         request_indexing(project)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> DeletedObjects:
         described = _("%(project)s, with its keys and suggestions. The files in %(folder)s stay.")
-        lines = [described % {"project": project, "folder": project.path / FOLDER} for project in objs]
-        return lines, {str(self.opts.verbose_name_plural): len(lines)}, set(), []
+        return self.deleting(described % {"project": project, "folder": project.path / FOLDER} for project in objs)
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
         with transaction.atomic():
             enqueue(forget_projection, str(obj.graph_scope))
             obj.delete()
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
-        for project in queryset:
-            self.delete_model(request, project)
 
     @admin.display(description=_("who approves"))
     def approver(self, project: Project) -> str:
@@ -156,7 +159,7 @@ class ProjectAdmin(ProjectScopedAdmin):
         if not has_files(project):
             return str(_("There is no .knowledge/ in this folder."))
         found = store_for(project.path).snapshot().problems[:MAX_PROBLEMS]
-        return format_html_join("", "<p>{}</p>", ((problem,) for problem in found)) or str(_("None"))
+        return format_html_join("", "<p>{}</p>", ((worded(problem),) for problem in found)) or str(_("None"))
 
 
 def _approval(project: Project) -> str:

@@ -1,19 +1,22 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from forjbot_core.console import ReadOnly
+from knowledge.admin.review import decide
+from knowledge.admin.revision import WAYS, RevisionForm
 from knowledge.admin.scoped import ProjectFilter, ProjectScopedAdmin, rendered
 from knowledge.files.manifest import FOLDER
 from knowledge.files.record import clean_text
 from knowledge.files.store import store_for
 from knowledge.graph.drawing import draw_project
-from knowledge.models import KnowledgeRecord
+from knowledge.models import KnowledgeRecord, Suggestion
 from knowledge.projects import visible_projects
 from knowledge.served import semantic_index_for
 
@@ -23,13 +26,14 @@ MAX_QUERY = 500
 
 @admin.register(KnowledgeRecord)
 class RecordAdmin(ReadOnly, ProjectScopedAdmin):
-    """Read only: the files are the truth, and they change by approval, by hand or by git."""
+    """The rows are read only. The files are the truth, and they change by approval, by hand or by git."""
 
     list_display = ["title", "type", "project", "created_at", "in_force"]
     list_filter = [ProjectFilter, "type"]
     list_select_related = ["project"]
     search_fields = ["title"]  # shows the box; `get_search_results` does the work
     search_help_text = _("Search by meaning or words")
+    list_before_template = "knowledge/no_match.html"
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return [] if request.GET.get("q", "").strip() else ["-created_at", "-pk"]
@@ -44,10 +48,8 @@ class RecordAdmin(ReadOnly, ProjectScopedAdmin):
                 semantic_index_for(project).rank(snapshot, query, request.GET.get("type__exact"), HITS_A_PROJECT).hits
             )
             ranks.append(When(project=project, record_id=query, then=-1))
-            ranks += [
-                When(project=project, record_id=hit.id, then=rank + (0 if hit.relevant else HITS_A_PROJECT))
-                for rank, hit in enumerate(hits)
-            ]
+            ranks += [When(project=project, record_id=hit.id, then=at) for at, hit in enumerate(hits) if hit.relevant]
+            ranks.append(When(Q(title__icontains=query) | Q(body__icontains=query), project=project, then=len(hits)))
         if not ranks:
             return queryset.none(), False
         ranked = queryset.annotate(rank=Case(*ranks)).filter(rank__isnull=False)
@@ -56,6 +58,15 @@ class RecordAdmin(ReadOnly, ProjectScopedAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [
             path("graph/", self.admin_site.admin_view(self.graph_view), name="knowledge_graph"),
+            *(
+                path(
+                    f"<int:object_id>/{way}/",
+                    self.admin_site.admin_view(self.revise_view),
+                    {"way": way},
+                    f"knowledge_{way}",
+                )
+                for way in WAYS
+            ),
             *super().get_urls(),
         ]
 
@@ -72,7 +83,23 @@ class RecordAdmin(ReadOnly, ProjectScopedAdmin):
             file=row.project.path / FOLDER / row.path,
             replacement=row.project.records.filter(record_id=row.superseded_by).first(),
             drawing=draw_project(row.project, row.record_id),
+            awaiting=row.project.suggestions.filter(record_id=row.record_id, status=Suggestion.Status.PENDING),
         )
+
+    def revise_view(self, request: HttpRequest, object_id: int, way: str) -> HttpResponse:
+        if not request.user.has_perm("knowledge.review_suggestion"):
+            raise PermissionDenied
+        row = self.get_object(request, str(object_id))
+        if not (record := row and store_for(row.project.path).get(row.record_id)):
+            raise Http404
+        form = RevisionForm(request.POST or None, row.project, record, way)
+        if form.is_valid() and (suggestion := form.file(by=request.user.get_username())):
+            if request.POST.get("decision") == "approve":
+                decide(request, "approve", [(suggestion, form.typed_fingerprint)])
+            else:
+                messages.success(request, _("Sent for review. Nothing changes until it is approved."))
+            return redirect("admin:knowledge_knowledgerecord_changelist")
+        return self.page(request, "revise.html", str(WAYS[way]), form=form, record=row, body=rendered(record.body))
 
     def graph_view(self, request: HttpRequest) -> HttpResponse:
         self._check_may_view(request)

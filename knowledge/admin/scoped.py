@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from markdown_it import MarkdownIt
-from unfold.admin import ModelAdmin
 
+from forjbot_core.console import ConsoleAdmin
 from knowledge.models import Project
 from knowledge.projects import visible_projects
 
@@ -44,11 +44,7 @@ def in_project(queryset: QuerySet, chosen: str | None) -> QuerySet:
     return queryset.filter(project=chosen) if chosen.isdecimal() else queryset.none()
 
 
-class ProjectScopedAdmin(ModelAdmin):
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
-    list_per_page = 50
-
+class ProjectScopedAdmin(ConsoleAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).filter(project__in=visible_projects(request.user))
 

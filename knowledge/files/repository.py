@@ -1,10 +1,11 @@
-"""The only writer of `.knowledge/`. A file appears whole or not at all, and no record is ever overwritten."""
+"""The only writer of `.knowledge/`. A file appears whole or not at all, and a new record never overwrites another."""
 
 import os
 import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from knowledge.files.manifest import CACHE, FOLDER, MANIFEST, Manifest, read_man
 from knowledge.files.record import FOLDERS, Draft, Record, decode, derive_id, render
 from knowledge.files.store import store_for
 
+RETIRED = ".retired"  # the store reads no hidden folder
 HASH_LENGTHS = (6, 10, 16, 32)
 
 
@@ -70,6 +72,28 @@ class Repository:
         winner = self._store.read(record.path)
         return winner if isinstance(winner, Record) and winner.fingerprint == draft.fingerprint else None
 
+    def rewrite(self, record: Record, draft: Draft) -> None:
+        """Gives a record a new title and body, under the same id."""
+        path = self.folder / record.path
+        with self._writing(), self._staged(render(replace(record, title=draft.title, body=draft.body))) as staged:
+            staged.replace(path)
+        _sync_folder(path.parent)
+
+    def retire(self, record: Record) -> None:
+        """Moves it out of service. What it replaced goes first, or that would come back into force."""
+        for one in [*self._store.snapshot().replaced_only_by(record), record]:
+            with self._writing():
+                path = self.folder / one.path
+                path.replace(self._subfolder(RETIRED) / _retired_name(one.id))
+            _sync_folder(path.parent)
+
+    def destroy(self, record_id: str) -> None:
+        """Deletes its file, whether it is in service or retired."""
+        with self._writing():
+            (self.folder / RETIRED / _retired_name(record_id)).unlink(missing_ok=True)
+            if record := self._store.get(record_id):
+                (self.folder / record.path).unlink()
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
@@ -117,6 +141,11 @@ class Repository:
                 staged.replace(target)
         _sync_folder(target.parent)
         return True
+
+
+def _retired_name(record_id: str) -> str:
+    """An id that was written by hand may hold a slash."""
+    return f"{record_id.replace('/', '-').replace(os.sep, '-')}.md"
 
 
 def _sync_folder(folder: Path) -> None:

@@ -59,3 +59,12 @@ class Snapshot:
             seen.add(record_id)
             record_id = self.superseded_by[record_id]
         return self.records.get(record_id)
+
+    def replaced_only_by(self, record: Record) -> list[Record]:
+        """Those that would be in force again without it, and what they replaced in turn; the oldest first."""
+        going = [record]
+        for newer in going:  # it grows meanwhile
+            for old in filter(None, map(self.records.get, newer.supersedes)):
+                if old not in going and all(one in going for one in self.records.values() if old.id in one.supersedes):
+                    going.append(old)
+        return going[:0:-1]

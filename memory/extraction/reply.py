@@ -90,7 +90,8 @@ def _claim(item: Any) -> Claim | None:
     key, subject = _stable_key(name, category), subject_named(about)
     if key == "contact":  # which is a way to be reached, and not the address itself
         key = next((own for own, shape in _ADDRESSES.items() if shape.fullmatch(value)), key)
-    introduces = key == "family" and relatives_in(value) == [subject]  # "my dad" is not the father's own father
+    # "My dad" is not the father's own father.
+    introduces = key == "family" and (relatives_in(value) == [subject] or subject_named(value) == subject)
     return Claim(key, value, quote, about if subject and not introduces else "", ended)
 
 

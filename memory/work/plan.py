@@ -6,7 +6,7 @@ from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from forjbot_core.jobs import queue_length
-from forjbot_core.models import BotConfig, EndUser
+from forjbot_core.models import BotConfig, EndUser, ModelProvider
 from memory.models import MemoryTask, SummaryState
 from memory.work.lease import ready_tasks
 from memory.work.run import queue_tasks, why_waiting
@@ -55,6 +55,13 @@ def retry_now(person: EndUser) -> None:
     now = timezone.now()
     MemoryTask.objects.filter(user=person, due_at__gt=now).update(due_at=now)
     _queue_for(person)
+
+
+def retry_after_new_settings(instance: BotConfig | ModelProvider, **_signal: object) -> None:
+    """What failed under a bot's or a provider's old settings does not wait out its pause."""
+    mended = Q(user__bot=instance) if isinstance(instance, BotConfig) else Q(user__bot__provider=instance)
+    now = timezone.now()
+    MemoryTask.objects.filter(mended, failed_at__isnull=False, due_at__gt=now).update(due_at=now)
 
 
 def queue_due_tasks() -> None:

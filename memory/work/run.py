@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from forjbot_core.errors import for_people
 from forjbot_core.inference.chat import ChatError
 from forjbot_core.jobs import enqueue
 from forjbot_core.models import BotConfig, EndUser
@@ -43,10 +44,10 @@ def why_waiting(bot: BotConfig) -> str:
     """What keeps this bot's tasks from running; empty if nothing does."""
     try:
         if chat_model(bot) is None:
-            return "No chat model is configured."
+            return for_people("No chat model is configured.")
     except ChatError as error:
         return str(error)
-    return "The bot has used its tokens for today." if out_of_tokens(bot) else ""
+    return for_people("The bot has used its tokens for today.") if out_of_tokens(bot) else ""
 
 
 def queue_tasks(tasks: QuerySet[MemoryTask]) -> None:
@@ -70,13 +71,13 @@ def run_task(task_id: int) -> None:
     step = _STEPS[task.kind](task.user)
     try:
         with renewing(task):
-            step.ask(BackgroundModel(bot, client), task.attempts)
+            step.ask(BackgroundModel(bot, client, is_test=task.user.is_tester), task.attempts)
             _finish(task, step)
     except ChatError as error:
         _back_off(task, str(error), error.retry_after)
-    except Exception as error:
+    except Exception:
         logger.exception("Memory task %s failed", task_id)
-        _back_off(task, f"Unexpected {type(error).__name__}; see the server's log")
+        _back_off(task, "Internal error. The server's log has the cause.")
 
 
 def _finish(task: MemoryTask, step: Step) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from forjbot_core.errors import for_people
+
 
 class ReadError(Exception):
     """The file cannot be read, and another try will not help. str() names the cause for the operator."""
@@ -85,7 +87,8 @@ class Reading:
 
 
 def listed(items: list[str], most: int = 12) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+    first = ", ".join(items[:most])
+    return for_people(f"{first} and {len(items) - most} more") if len(items) > most else first
 
 
 def flat_text(block: Block) -> str:

@@ -36,7 +36,7 @@ def _answer(request: dict[str, str], replies: TextIO) -> None:
     try:
         send(parsed=parse(reading))
     except ReadError as error:
-        send(refused=str(error))
+        send(refused=str(error), cause=error.__cause__ and repr(error.__cause__)[:300])
     except Exception as error:
         send(crashed=f"{type(error).__name__}: {error}")
 

@@ -42,9 +42,7 @@ def parse(reading: Reading) -> Parsed:
     except Exception as error:  # each library has its own errors for damaged input
         if isinstance(error, OSError) and error.errno not in (None, 22):
             raise  # the disk's fault, not the file's
-        raise ReadError(
-            f"The file is corrupt and cannot be read ({type(error).__name__}: {str(error)[:200]})."
-        ) from error
+        raise ReadError("The file is corrupt and cannot be read. Open it, save a new copy, and upload that.") from error
     figures.finish(reading)
     passages = chunk(reading.blocks)
     if not any(character.isalnum() for passage in passages for character in passage.text):

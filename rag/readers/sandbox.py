@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import json
+import logging
 import os
 import selectors
 import signal
@@ -20,6 +21,8 @@ from rag.readers import limits
 from rag.readers.blocks import Figure, ReadError
 from rag.readers.chunking import Passage
 from rag.readers.parse import Parsed
+
+logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
 _RESTART_ABOVE_BYTES = 200 * limits.MB  # an idle child should not sit on what a large file needed
@@ -121,10 +124,12 @@ def parse_capped(path: Path, name: str, folder: Path, language: str, progress: P
         child.used_at = time.monotonic()
         with _idle_lock:
             _idle.append(child)
+    if cause := reply.get("cause") or reply.get("crashed"):
+        logger.warning("The parser could not read a file: %s", cause)
     if "refused" in reply:
         raise ReadError(reply["refused"])
     if "crashed" in reply:
-        raise ParserStopped(f"The parser failed ({reply['crashed']}).")
+        raise ParserStopped("The parser failed. The server's log has the cause.")
     parsed = reply["parsed"]
     passages, figures = [Passage(**p) for p in parsed["passages"]], [Figure(**f) for f in parsed["figures"]]
     return Parsed(passages, figures, parsed["warnings"], parsed["pages"])

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
+from forjbot_core.errors import for_people
 from forjbot_core.jobs import enqueue
 from rag.models import Chunk, Document
 from rag.readers.blocks import ReadError
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 _LOST_AFTER = timedelta(minutes=15)
 _QUEUED_PER_SWEEP = 10
-_NO_ROWS = "Its tables could not be read again, so their rows cannot be sorted or counted. Upload it again."
+_NO_ROWS = for_people("Its tables could not be read again, so their rows cannot be sorted or counted. Upload it again.")
 
 
 def queue_due() -> None:

@@ -106,7 +106,7 @@ def test_the_csv_reads_back_and_follows_the_lists_filters(api, bot, other_bot):
     make_lead(other_bot, "c")
     assert [row["user"] for row in rows_of(api.get("leads.csv"))] == ["b", "a"]
     [row] = rows_of(operator_client("olga", [bot], "view_lead").get(f"{LIST}export/?stage__exact=new"))
-    assert (row["name"], row["phone"]) == ('\'=HYPERLINK("x"), Иван', "'+79000000000")
+    assert (row["name"], row["phone"]) == ('\'=HYPERLINK("x"), Иван', "(+7) 9000000000")
     assert operator_client("nobody", [bot]).get(f"{LIST}export/").status_code == 403
 
 

@@ -22,3 +22,9 @@ def test_the_test_chat_leaves_no_facts(admin_client, bot, fake_llm):
     page = admin_client.post(f"/admin/chat/?bot={bot.pk}", {"text": "I have a cat"}, follow=True)
     assert b"Noted." in page.content
     assert not UserFact.objects.exists()
+
+
+def test_a_models_markdown_is_shown_as_in_telegram_and_its_markup_as_text(admin_client, bot, fake_llm):
+    fake_llm.say("**Yes**, <img src=x> [here](javascript:alert(1))")
+    page = admin_client.post(f"/admin/chat/?bot={bot.pk}", {"text": "hello"}, follow=True).text
+    assert "<b>Yes</b>, &lt;img src=x&gt;" in page and 'href="javascript' not in page

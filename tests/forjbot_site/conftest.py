@@ -1,10 +1,9 @@
 from types import SimpleNamespace
 
 import pytest
-from django.contrib.auth.models import Group, User
-from django.test import Client
+from django.core.files.base import ContentFile
 
-from forjbot_chat.channels.models import TelegramConnection, WebhookConnection
+from forjbot_chat.channels.models import Outgoing, TelegramConnection, WebhookConnection
 from forjbot_chat.channels.outbox import send_notice
 from forjbot_chat.channels.telegram.connect import keep_token
 from forjbot_chat.notifications.models import Recipient
@@ -15,23 +14,6 @@ from knowledge.suggestions import approve_suggestion, file_suggestion
 from tests.support.data import MARKER
 from tests.support.documents import give_documents
 from tests.support.fake_telegram import TOKEN
-
-
-@pytest.fixture
-def signed_in(db):
-    """`signed_in("operator", bot)`: a browser session with that role, on those bots and projects."""
-
-    def signed_in(role, *scopes):
-        user = User.objects.create_user(f"{role}-{User.objects.count()}", is_staff=True)
-        user.groups.add(Group.objects.get_or_create(name=role)[0])
-        for scope in scopes:
-            scope.members.add(user)
-        client = Client()
-        client.force_login(user)
-        client.user = user
-        return client
-
-    return signed_in
 
 
 @pytest.fixture
@@ -46,8 +28,10 @@ def busy(bot, api, fake_llm, run_jobs, tmp_path):
     TelegramConnection.objects.update(last_error=MARKER)
     WebhookConnection.objects.get_or_create(bot=bot)
     Recipient.objects.create(bot=bot, address="1")
-    send_notice(bot, "1", MARKER)
+    Outgoing.objects.filter(pk=send_notice(bot, "1", MARKER).pk).update(error=MARKER)
     give_documents(bot, **{"terms-zebrafish": f"# Delivery\n\nDelivery costs 8 euros. {MARKER}"})
+    figure = ContentFile(MARKER.encode(), name="figure.png")
+    bot.documents.get().images.create(caption=MARKER, file=figure, width=1, height=1)
     calls = [("memory_hint", {"note": MARKER}), ("adjust_metric", {"metric_delta": 3, "reason": MARKER})]
     fake_llm.say(f"8 euros {MARKER}", calls)
     fake_llm.say("I don't know.")

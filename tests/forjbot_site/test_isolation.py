@@ -26,7 +26,9 @@ ID_MODELS = {
     "check_id": "checks.Check",
     "run_id": "checks.Run",
     "recipient_id": "notifications.Recipient",
+    "image_id": "rag.DocumentImage",
 }
+CONSOLE_ID_MODELS = ID_MODELS | {"person_id": "forjbot_core.EndUser", "message_id": "memory.Message"}
 BODY = {
     **dict.fromkeys(["user", "text", "query", "task", "summary", "title", "body", "question", "answer"], "customer"),
     **{"type": "decision", "key": "city", "value": "Perm", "enabled": False, "dismissed": True},
@@ -49,7 +51,7 @@ def routes(patterns=None, prefix="/"):
 def api_calls(slug, project_slug, user="customer"):
     for path, operations in ninja_api.get_openapi_schema()["paths"].items():
         values = {name: apps.get_model(model).objects.first().pk for name, model in ID_MODELS.items()}
-        values |= {"slug": project_slug if "/projects/" in path else slug, "user": user, "image_id": 1}
+        values |= {"slug": project_slug if "/projects/" in path else slug, "user": user}
         for method in operations:
             yield method, path, path.format(**values)
 
@@ -72,6 +74,12 @@ def rows_with_the_marker():
             cursor.execute(f"SELECT t::text FROM {table} t WHERE t::text ILIKE '%zebrafish%' ORDER BY 1")
             found[table] = cursor.fetchall()
     return {table: rows for table, rows in found.items() if rows}
+
+
+def every_row():
+    """But for the tables that any visit writes to."""
+    models = (model for model in apps.get_models() if model._meta.app_label != "sessions")
+    return {model: sorted(map(str, model._base_manager.values_list())) for model in models}
 
 
 def leaks(response):
@@ -122,29 +130,33 @@ def test_a_foreign_id_under_ones_own_bot_is_not_found(busy, other_api, other_pro
 
 
 def console_addresses():
-    """Each console route, with the ids of all existing rows of its page's model, and of every person."""
-    people = list(apps.get_model("forjbot_core.EndUser").objects.values_list("pk", flat=True))
+    """Each console route, with the ids of real rows in each of its places: a made-up id proves nothing by its 404."""
     bot = apps.get_model("forjbot_core.BotConfig").objects.get(slug="shop")
     project = apps.get_model("knowledge.Project").objects.order_by("pk").first()
     yield from ("/admin/", f"/admin/?bot={bot.pk}", f"/admin/chat/?bot={bot.pk}")
     for model, page in admin.site._registry.items():
-        ids = {*people, *model._base_manager.values_list("pk", flat=True)}
         for route in routes(page.get_urls(), f"/admin/{model._meta.app_label}/{model._meta.model_name}/"):
-            for pk in ids if "<" in route else [0]:
-                address = re.sub(r"<[^>]+>", str(pk), route)
+            names = re.findall(r"<(?:\w+:)?(\w+)>", route)
+            models = [model if name == "object_id" else apps.get_model(CONSOLE_ID_MODELS[name]) for name in names]
+            ids = [list(one._base_manager.values_list("pk", flat=True)[:4]) for one in models]
+            assert all(ids), f"The `busy` fixture has no row for {route}"
+            for chosen in itertools.product(*ids):
+                address = re.sub(r"<[^>]+>", "{}", route).format(*chosen)
                 yield from (address, f"{address}?bot={bot.pk}&project={project.pk}")
 
 
 @pytest.mark.parametrize("role", ["owner", "operator", "reviewer"])
 def test_no_role_sees_or_changes_another_bot_in_the_console(busy, other_bot, other_project, signed_in, role):
-    stranger, before = signed_in(role, other_bot, other_project), rows_with_the_marker()
+    stranger, before = signed_in(role, other_bot, other_project), every_row()
     addresses = list(console_addresses())
     assert len(addresses) > 200
-    for address in addresses:
-        assert not leaks(stranger.get(address)), address
-        if f"/{other_bot.pk}/" not in address and f"/{stranger.user.pk}/" not in address:
-            assert not leaks(stranger.post(address, {"post": "yes", "text": "x", "bot": busy.bot.pk})), address
-    assert rows_with_the_marker() == before
+    own = [f"botconfig/{other_bot.pk}/", f"project/{other_project.pk}/", f"user/{stranger.user.pk}/"]
+    for address in (address for address in addresses if not any(row in address for row in own)):
+        sent = {"post": "yes", "text": "x", "bot": busy.bot.pk}
+        for response in (stranger.get(address), stranger.post(address, sent)):
+            assert not leaks(response), address
+            assert response.status_code != 200 or not re.search(r"/\d+/", address), address
+    assert every_row() == before
 
 
 def test_the_same_walk_does_reach_an_owners_own_rows(busy, signed_in):

@@ -185,9 +185,11 @@ def test_a_bare_address_is_no_way_to_be_contacted(value, key):
     assert read_claims([{"key": "contact", "value": value, "quote": value}])[0].key == key
 
 
-@pytest.mark.parametrize(("value", "about"), [("dad", ""), ("sister Ann", "father")])
-def test_a_relative_who_is_introduced_is_not_their_own_relative(value, about):
-    assert read_claims([{"key": "family", "value": value, "quote": value, "about": "father"}])[0].about == about
+@pytest.mark.parametrize(
+    ("value", "about", "kept"), [("dad", "father", ""), ("sogro", "sogro", ""), ("sister Ann", "father", "father")]
+)
+def test_a_relative_who_is_introduced_is_not_their_own_relative(value, about, kept):
+    assert read_claims([{"key": "family", "value": value, "quote": value, "about": about}])[0].about == kept
 
 
 @pytest.mark.parametrize("reply", [{}, {"summary": "hi"}, {"facts": "none"}, ["a nurse"], [{"value": "nurse"}]])

@@ -1,10 +1,12 @@
 import pytest
 from django.contrib.auth.models import Permission
 from django.core.files.base import ContentFile
+from playwright.sync_api import expect
 
 from forjbot_core.jobs import BACKGROUND, record_heartbeat
 from rag.models import Document
 from tests.rag.samples import manual
+from tests.support.documents import give_documents
 
 LIST = "/admin/rag/document/"
 DROP = """files => {
@@ -92,3 +94,23 @@ def test_deleting_in_the_console_removes_the_files(admin_client, ingested):
     admin_client.post(f"{LIST}{document.pk}/delete/", {"post": "yes"})
     assert not Document.objects.exists()
     assert not figure.storage.exists(figure.name)
+
+
+def test_the_table_follows_an_upload_and_a_name_in_another_case_is_pointed_out(transactional_db, browser_page, upload):
+    upload("Прайс.txt", "Pumps cost 5.")
+    browser_page.goto(LIST)
+    browser_page.evaluate(DROP, [["прайс.txt", "Pumps cost 6."]])
+    expect(browser_page.locator("#result_list tbody tr")).to_have_count(2)
+    expect(browser_page.locator("#docs-uploads")).to_contain_text("only in letter case")
+
+
+def test_a_search_result_and_a_trace_land_on_the_passage(transactional_db, browser_page, bot, api):
+    sections = [f"# Part {n}\n\n" + f"Nothing of note in part {n}. " * 30 for n in range(120)]
+    give_documents(bot, manual="\n\n".join([*sections, "# Gaskets\n\nThe gasket is nitrile."]))
+    api.post("chat", {"user": "u", "text": "What is the gasket made of?"})
+    trace = f"/admin/forjbot_chat/turn/{bot.turns.get().pk}/change/"
+    for start, link in ((f"{LIST}search/?query=gasket", "manual.md"), (trace, "Show in the document")):
+        browser_page.goto(start)
+        browser_page.get_by_role("link", name=link).first.click()
+        expect(browser_page.locator("#passage")).to_contain_text("nitrile")
+        expect(browser_page.locator("#passage")).to_be_in_viewport()

@@ -14,7 +14,7 @@ def find_chromium():
 
 
 @contextmanager
-def open_page(base_url, session_id=None):
+def open_page(base_url, session_id=None, size=(1280, 850), locale="en"):
     """A page that fails its test on a script error, or on a request to any other server."""
     chromium = find_chromium()
     if not chromium:
@@ -25,14 +25,19 @@ def open_page(base_url, session_id=None):
         faults.append(f"request to {route.request.url}")
         route.abort()
 
+    def note_logged_error(message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):  # a page's own 404
+            faults.append(f"{message.text} at {message.location['url']}")
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        context = browser.new_context(base_url=base_url, viewport={"width": 1280, "height": 850})
+        context = browser.new_context(base_url=base_url, viewport={"width": size[0], "height": size[1]}, locale=locale)
         context.route(lambda url: not url.startswith(base_url), refuse)
         if session_id:
             context.add_cookies([{"name": "sessionid", "value": session_id, "url": base_url}])
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", note_logged_error)
         yield page
         browser.close()
     assert not faults

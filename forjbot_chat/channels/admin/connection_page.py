@@ -4,28 +4,48 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from forjbot_chat.channels.outbox import troubled
-from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.console import BotScopedAdmin, SeenForm, chosen_bot, visible_bots
 from forjbot_core.models import BotConfig
 
 
-class ConnectionForm(forms.Form):
+class ConnectionForm(SeenForm, forms.Form):
+    in_use: Q  # of the bots whose connection a new one would replace
+
     bot = forms.ModelChoiceField(BotConfig.objects.none(), label=_("Bot"), widget=UnfoldAdminSelectWidget)
 
     def __init__(self, request: HttpRequest, connection: Any, **initial: Any) -> None:
         bots = visible_bots(request.user)
-        chosen = connection.bot_id if connection else request.GET.get("bot") or bots.first()
-        super().__init__(request.POST if "save" in request.POST else None, initial={"bot": chosen, **initial})
+        super().__init__(request.POST if "save" in request.POST else None, initial=initial)
+        self.connection = connection
         field: Any = self.fields["bot"]
         field.queryset = bots
         if connection:
-            field.disabled, field.widget = True, forms.HiddenInput()
+            field.initial, field.disabled, field.widget = connection.bot_id, True, forms.HiddenInput()
+            return
+        free, taken = bots.exclude(self.in_use), set(bots.filter(self.in_use))
+        field.initial = bot if (bot := chosen_bot(request)) in free else free.first()
+        field.label_from_instance = lambda bot: _("%s (connected already)") % bot if bot in taken else str(bot)
+
+    @property
+    def seen_input(self) -> SafeString:
+        return super().seen_input if self.connection else SafeString()
+
+    def clean_bot(self) -> BotConfig:
+        bot = self.cleaned_data["bot"]
+        if not self.connection and BotConfig.objects.filter(self.in_use, pk=bot.pk).exists():
+            raise forms.ValidationError(
+                _("This bot is connected already. To replace its connection, open it in the list.")
+            )
+        return bot
 
 
 class ConnectionAdmin(BotScopedAdmin):
@@ -35,7 +55,7 @@ class ConnectionAdmin(BotScopedAdmin):
     ordering = ["bot__name"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        # Setting up a bot that already has this channel changes it.
+        # A bot may have a row for this channel before it is connected.
         return self.has_change_permission(request)
 
     def changeform_view(

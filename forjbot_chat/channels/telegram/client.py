@@ -11,6 +11,7 @@ import httpx
 
 from forjbot_chat.channels.errors import SendError
 from forjbot_core.database import release_connection
+from forjbot_core.errors import for_people
 from forjbot_core.inference.http_client import Exchange, describe_failure
 from forjbot_core.text import storable, storable_json
 
@@ -18,6 +19,13 @@ TOKEN = re.compile(r"[A-Za-z0-9_:-]{1,200}")
 _CALL_SECONDS = 20
 _FILE_SECONDS = 60
 _REFUSALS = {400, 401, 403, 404, 413}
+_WRONG_TOKEN = for_people("The token is wrong or revoked. Get one from @BotFather, and connect again.")
+_CURES = {
+    401: _WRONG_TOKEN,
+    403: for_people("The bot was blocked, or is not in that chat. Someone there must write to it first."),
+    404: _WRONG_TOKEN,
+    409: for_people("Another program receives this bot's messages. Stop it, and connect again."),
+}
 
 
 class TelegramError(SendError):
@@ -64,7 +72,7 @@ class BotApi:
             with Exchange(verb, f"{base}/{path}", time.monotonic() + seconds, **options) as exchange:
                 return exchange.status, exchange.body()
         except httpx.HTTPError as error:
-            raise TelegramError(f"Cannot reach Telegram: {self._safe(describe_failure(error))}") from None
+            raise TelegramError(f"Cannot reach Telegram: {describe_failure(error)}") from None
 
     def _result(self, status: int, content: bytes) -> Any:
         try:
@@ -75,7 +83,8 @@ class BotApi:
             # A proxy's page, whose status says nothing of what Telegram would have answered.
             raise TelegramError(f"Telegram's address answered {status}, and not as the Bot API does.") from None
         description = self._safe(str(answer.get("description", "")))
-        raise TelegramError(f"Telegram answered {status}: {description}", status, answer.get("parameters"))
+        said = ". ".join(filter(None, [description, _CURES.get(status)]))
+        raise TelegramError(f"Telegram answered {status}: {said}", status, answer.get("parameters"))
 
     def _safe(self, text: str) -> str:
         return storable(text.replace(self.token, "<token>"))[:300]

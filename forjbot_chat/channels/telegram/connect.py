@@ -48,7 +48,7 @@ def connect(bot: BotConfig, token: str = "", *, always_poll: bool = False) -> Te
     except TelegramError as error:
         raise InputError(str(error)) from None
     connection.last_error, connection.last_error_at, connection.checked_at = "", None, timezone.now()
-    connection.lease = connection.lease_until = None
+    connection.is_failing, connection.lease, connection.lease_until = False, None, None
     connection.save()
     if before.account_id != connection.account_id:
         _remove_webhook(before)
@@ -59,9 +59,9 @@ def connect(bot: BotConfig, token: str = "", *, always_poll: bool = False) -> Te
 def disconnect(connection: TelegramConnection) -> str:
     """Stop receiving and forget the token. Returns Telegram's error, if it could not be told."""
     problem = _remove_webhook(connection)
-    TelegramConnection.objects.filter(pk=connection.pk).update(
-        token="", username="", mode=Mode.OFF, lease=None, lease_until=None, last_error="", last_error_at=None
-    )
+    row = TelegramConnection.objects.filter(pk=connection.pk)
+    no_error = {"last_error": "", "last_error_at": None, "is_failing": False}
+    row.update(token="", username="", mode=Mode.OFF, lease=None, lease_until=None, **no_error)
     return problem
 
 
@@ -75,9 +75,16 @@ def check(connection: TelegramConnection) -> None:
     TelegramConnection.objects.filter(pk=connection.pk).update(checked_at=Now())
     if info.get("url", "") != (webhook_url(connection.bot) if connection.mode == Mode.WEBHOOK else ""):
         note_error(connection, "Telegram no longer sends this bot's messages here. Connect it again.")
-    elif info.get("last_error_message"):
-        at = datetime.fromtimestamp(info.get("last_error_date", 0), UTC)
-        note_error(connection, info["last_error_message"], at)
+    elif said := info.get("last_error_message"):
+        # Telegram keeps its last error after it is mended: only updates that still wait show that it holds.
+        at, is_failing = (
+            datetime.fromtimestamp(info.get("last_error_date", 0), UTC),
+            bool(info.get("pending_update_count")),
+        )
+        text = f"Telegram could not deliver messages here: {said}. Check that FORJBOT_PUBLIC_URL opens from outside."
+        note_error(connection, text, at, is_failing=is_failing)
+    else:
+        note_recovery(connection)
 
 
 @transaction.atomic
@@ -89,10 +96,17 @@ def claim_webhooks_to_check() -> list[int]:
     return ids
 
 
-def note_error(connection: TelegramConnection, text: str, at: datetime | None = None) -> None:
-    at = at or timezone.now()
-    is_newer = Q(last_error_at=None) | Q(last_error_at__lte=at)
-    TelegramConnection.objects.filter(is_newer, pk=connection.pk).update(last_error=text, last_error_at=at)
+def note_error(
+    connection: TelegramConnection, text: str, at: datetime | None = None, *, is_failing: bool = True
+) -> None:
+    at, row = at or timezone.now(), TelegramConnection.objects.filter(pk=connection.pk)
+    row.filter(Q(last_error_at=None) | Q(last_error_at__lte=at)).update(last_error=text, last_error_at=at)
+    row.update(is_failing=is_failing)
+
+
+def note_recovery(connection: TelegramConnection) -> None:
+    if connection.is_failing:
+        TelegramConnection.objects.filter(pk=connection.pk).update(is_failing=False)
 
 
 def learn_username(connection: TelegramConnection) -> None:
@@ -142,4 +156,4 @@ def _publish_commands(connection: TelegramConnection) -> None:
     try:
         connection.api.call("setMyCommands", commands=menu)
     except TelegramError as error:
-        note_error(connection, f"The menu of commands was not set. {error}")
+        note_error(connection, f"The menu of commands was not set. {error}", is_failing=False)

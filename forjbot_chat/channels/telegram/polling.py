@@ -11,7 +11,7 @@ from forjbot_chat import leases
 from forjbot_chat.channels.models import TelegramConnection
 from forjbot_chat.channels.outages import is_outage
 from forjbot_chat.channels.telegram.client import TelegramError
-from forjbot_chat.channels.telegram.connect import UPDATE_KINDS, note_error
+from forjbot_chat.channels.telegram.connect import UPDATE_KINDS, note_error, note_recovery
 from forjbot_chat.channels.telegram.receive import receive
 from forjbot_core.database import release_connection
 
@@ -58,6 +58,8 @@ def _fetch(connection: TelegramConnection, held: QuerySet[TelegramConnection], o
         "getUpdates", seconds=_HELD_SECONDS + 10, offset=offset, timeout=_HELD_SECONDS, allowed_updates=UPDATE_KINDS
     )
     current = held.first()  # the bot's settings may have changed during the wait
+    if current:
+        note_recovery(current)
     if not updates or not current:
         return None
     for update in updates:

@@ -102,12 +102,15 @@ def _as_incoming(connection: TelegramConnection, message: Message) -> Incoming:
         payload["recording"] = message.recording.file_id
     if contact := message.contact:
         payload["contact"] = {"phone": contact.phone_number, "name": contact.name, "own": message.shares_own_contact}
+    username = chat.username or (writer.username if writer and not message.in_group else "")
     return Incoming(
         channel=Channel.TELEGRAM,
         # Not update_id, which may start again. Message ids do too, for another bot's token.
         id=f"{connection.account_id}:{chat.id}:{message.message_id}",
-        chat=Party(address_of(chat.id, message.topic if message.in_group else None), chat.name, message.in_group),
-        author=Party(str(writer.id), writer.name) if writer and message.in_group else None,
+        chat=Party(
+            address_of(chat.id, message.topic if message.in_group else None), chat.name, message.in_group, username
+        ),
+        author=Party(str(writer.id), writer.name, username=writer.username) if writer and message.in_group else None,
         text=text,
         forwarded=message.is_forwarded,
         payload=payload,

@@ -15,6 +15,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from forjbot_chat.channels.models import Outgoing, TelegramConnection
 from forjbot_chat.channels.telegram.chats import destination, migrate_chat
 from forjbot_chat.channels.telegram.client import BotApi, TelegramError
+from forjbot_chat.channels.telegram.connect import note_error
 from forjbot_chat.channels.telegram.markup import Run, from_markdown, to_html, to_plain
 from forjbot_chat.channels.telegram.photos import as_photo
 from forjbot_chat.channels.telegram.splitting import split
@@ -113,6 +114,8 @@ class _Sender:
         try:
             send(**where)
         except TelegramError as error:
+            if error.code == 401 and (connection := TelegramConnection.objects.filter(bot=message.bot).first()):
+                note_error(connection, str(error), is_failing=bool(connection.token))
             if not error.migrated_to:
                 raise
             migrate_chat(message.bot, where["chat_id"], error.migrated_to)

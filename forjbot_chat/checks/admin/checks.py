@@ -1,4 +1,3 @@
-import uuid
 from typing import Any
 
 from django.contrib import admin
@@ -18,7 +17,7 @@ from forjbot_chat.checks.models import Answer, Check, Run, State
 from forjbot_chat.checks.records import MAX_FILE_BYTES
 from forjbot_chat.checks.saving import import_cases, save_check
 from forjbot_chat.models import Turn
-from forjbot_core.console import BotScopedAdmin, visible_bots, within_visible_bots
+from forjbot_core.console import BotScopedAdmin, chosen_bot, visible_bots, within_visible_bots, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import Channel
 
@@ -48,11 +47,11 @@ class CheckAdmin(BotScopedAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         bots = visible_bots(request.user).filter(pk__in=Check.objects.values("bot"))
-        if (chosen := request.GET.get("bot", "")).isdecimal():
-            bots = bots.filter(pk=chosen)
+        if chosen := chosen_bot(request):
+            bots = bots.filter(pk=chosen.pk)
         newest = Run.objects.filter(bot__in=bots).order_by("bot_id", "-pk").distinct("bot_id")
         last_runs = {run.bot_id: run for run in Run.objects.filter(pk__in=newest.values("pk")).counted()}
-        context = {"last_runs": [(bot, last_runs.get(bot.pk)) for bot in bots], "click": uuid.uuid4().hex}
+        context = {"last_runs": [(bot, last_runs.get(bot.pk)) for bot in bots]}
         return super().changelist_view(request, context)
 
     def _origin(self, request: HttpRequest) -> Turn | None:
@@ -68,10 +67,8 @@ class CheckAdmin(BotScopedAdmin):
         return super().add_view(request, form_url, {"origin": self._origin(request)})
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        if turn := self._origin(request):
-            return conversation_of(turn)
-        bots = list(visible_bots(request.user)[:2])
-        return {"bot": bots[0].pk} if len(bots) == 1 else {}
+        turn = self._origin(request)
+        return conversation_of(turn) if turn else super().get_changeform_initial_data(request)
 
     def save_model(self, request: HttpRequest, obj: Check, form: Any, change: bool) -> None:
         turn = None if change else self._origin(request)
@@ -83,14 +80,14 @@ class CheckAdmin(BotScopedAdmin):
     def import_view(self, request: HttpRequest) -> HttpResponse:
         if not (self.has_add_permission(request) and self.has_change_permission(request)):
             raise PermissionDenied
-        form: Any = ImportForm(request.POST or None, request.FILES or None, initial={"bot": request.GET.get("bot")})
+        form: Any = ImportForm(request.POST or None, request.FILES or None, initial={"bot": chosen_bot(request)})
         form.fields["bot"].queryset = visible_bots(request.user)
         if form.is_valid():
             bot, file = form.cleaned_data["bot"], form.cleaned_data["file"]
             try:
                 counts = import_cases(bot, read_cases(file.read(MAX_FILE_BYTES + 1), file.name))
             except InputError as error:
-                form.add_error("file", _("Nothing was imported. %(cause)s") % {"cause": error})
+                form.add_error("file", _("Nothing was imported. %(cause)s") % {"cause": worded(error)})
             else:
                 self.message_user(
                     request, _("Added: %(added)d. Changed: %(changed)d. Saved already: %(unchanged)d.") % counts

@@ -1,4 +1,3 @@
-import uuid
 from typing import Any
 
 from django.contrib import admin, messages
@@ -15,7 +14,7 @@ from unfold.decorators import display
 from forjbot_chat.checks.changes import Change, Compared, compare
 from forjbot_chat.checks.models import Run, State
 from forjbot_chat.checks.running import start_run
-from forjbot_core.console import BotScopedAdmin, visible_bots
+from forjbot_core.console import BotScopedAdmin, visible_bots, worded
 from forjbot_core.errors import InputError
 from forjbot_core.jobs import worker_seen
 
@@ -52,10 +51,10 @@ class RunAdmin(BotScopedAdmin):
             pk = request.POST.get("bot", "")
             bot = get_object_or_404(visible_bots(request.user), pk=pk if pk.isdecimal() else 0)
             try:
-                run = start_run(bot, click="".join(filter(str.isalnum, request.POST.get("click", "")[:32])))
+                run = start_run(bot)
                 return redirect("admin:checks_run_change", run.pk)
             except InputError as error:
-                self.message_user(request, str(error), messages.ERROR)
+                self.message_user(request, worded(error), messages.ERROR)
         return redirect("admin:checks_check_changelist")
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -74,7 +73,6 @@ class RunAdmin(BotScopedAdmin):
             "run": run,
             "done": run.total - run.waiting,
             "has_worker": worker_seen(),
-            "click": uuid.uuid4().hex,
             "sections": _sections(compared),
             "has_baseline": any(each.before for each in compared),
             "has_changes": any(each.change for each in compared),

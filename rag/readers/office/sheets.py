@@ -51,17 +51,19 @@ def add_sheet(sheet: Sheet, reading: Reading) -> None:
 
 
 def _report(sheet: Sheet, used_columns: set[int], reading: Reading) -> None:
-    findings = {
-        "hidden columns were left out: {}.": [
-            column_name(column) for column in sorted(used_columns & sheet.hidden_columns)
-        ],
-        "hidden rows were left out: {}.": [str(row + 1) for row in sorted(sheet.hidden_rows & sheet.cells.keys())],
-        "formulas have no saved value and were left out: {}. Open the file in Excel and save it.": sheet.uncomputed,
-        "cells show an error instead of a value: {}.": sheet.errors,
-    }
-    for message, places in findings.items():
-        if places:
-            reading.warn(f"Sheet “{sheet.name}”: {message.format(listed(places))}")
+    hidden_columns = [column_name(column) for column in sorted(used_columns & sheet.hidden_columns)]
+    hidden_rows = [str(row + 1) for row in sorted(sheet.hidden_rows & sheet.cells.keys())]
+    if hidden_columns:
+        reading.warn(f"Sheet “{sheet.name}”: hidden columns were left out: {listed(hidden_columns)}.")
+    if hidden_rows:
+        reading.warn(f"Sheet “{sheet.name}”: hidden rows were left out: {listed(hidden_rows)}.")
+    if sheet.uncomputed:
+        reading.warn(
+            f"Sheet “{sheet.name}”: formulas have no saved value and were left out: {listed(sheet.uncomputed)}. "
+            "Open the file in Excel and save it."
+        )
+    if sheet.errors:
+        reading.warn(f"Sheet “{sheet.name}”: cells show an error instead of a value: {listed(sheet.errors)}.")
 
 
 def report_hidden_sheet(name: str, reading: Reading) -> None:

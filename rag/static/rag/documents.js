@@ -4,6 +4,9 @@ document.addEventListener("DOMContentLoaded", () => {
   const MOST_WATCHED = 200;
   const form = document.getElementById("docs-upload");
   const noWorker = document.getElementById("docs-no-worker");
+  const SHOWN = "forjbot.uploads";
+  const list = document.getElementById("docs-uploads");
+  let reloading;
   let uploads = Promise.resolve();
   let unsent = 0;
 
@@ -30,15 +33,22 @@ document.addEventListener("DOMContentLoaded", () => {
     const bot = form.elements.bot.value;
     const link = element("a", name);
     const status = element("span", form.dataset.waiting, "docs-note");
-    document.getElementById("docs-uploads").appendChild(element("li", "")).append(link, status);
+    list.appendChild(element("li", "")).append(link, status);
     unsent += 1;
+    clearTimeout(reloading);
     uploads = uploads.then(async () => {
       const result = await send(file, name, bot);
       unsent -= 1;
+      if (!unsent && document.getElementById("changelist")) reloading = setTimeout(showInTheTable, 500);
       if (result.error) return status.replaceWith(element("span", result.error, "docs-error"));
       link.href = result.url;
       status.outerHTML = result.status; // rendered, and escaped, by the server
     });
+  }
+
+  function showInTheTable() {
+    sessionStorage.setItem(SHOWN, JSON.stringify({ list: list.innerHTML, bot: form.elements.bot.value }));
+    location.reload();
   }
 
   // A file in a dropped folder is named by its path inside it, as `forjbot ingest` names it.
@@ -88,6 +98,9 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   if (form) {
+    const shown = JSON.parse(sessionStorage.getItem(SHOWN));
+    sessionStorage.removeItem(SHOWN);
+    if (shown) [list.innerHTML, form.elements.bot.value] = [shown.list, shown.bot];
     form.addEventListener("change", uploadChosen);
     document.addEventListener("drop", uploadDropped);
     document.addEventListener("dragover", (event) => {

@@ -83,10 +83,10 @@ def test_the_import_page_names_the_row(bot, operator):
 
 def test_a_double_click_starts_one_run_even_if_it_is_over_by_the_second(bot, add, operator, run_jobs):
     add("Delivery?")
-    first = operator.post(START, {"bot": bot.pk, "click": "one"}).url
+    first = operator.post(START, {"bot": bot.pk, "csrfmiddlewaretoken": "one"}).url
     run_jobs()
-    assert operator.post(START, {"bot": bot.pk, "click": "one"}).url == first
-    second = operator.post(START, {"bot": bot.pk, "click": "two"}).url
+    assert operator.post(START, {"bot": bot.pk, "csrfmiddlewaretoken": "one"}).url == first
+    second = operator.post(START, {"bot": bot.pk, "csrfmiddlewaretoken": "two"}).url
     assert "No worker seen" in operator.get(second).text
     operator.post(second)  # Stop
     assert Run.objects.count() == 1

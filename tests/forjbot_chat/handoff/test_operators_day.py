@@ -18,7 +18,7 @@ def page(browser_page):
 
 def check(page):
     assert page.locator("img[src=x]").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_a_handoff_a_lead_and_a_gap(page, ask, api, bot, run_jobs):

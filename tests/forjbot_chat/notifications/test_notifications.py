@@ -110,7 +110,10 @@ def test_a_shared_contact_reaches_the_operators_chat_as_plain_text(bot, telegram
     lead = bot.leads.get()
     assert (lead.name, lead.phone, lead.other_contacts) == (MARKUP, "+79000000000", ["+79161234567 Brother"])
     link = f"https://bot.example/admin/crm/lead/{lead.pk}/change/"
-    assert telegram.texts(OPERATORS) == [f"Shop: a new lead, {MARKUP}\n+79000000000\n{link}"]
+    assert telegram.texts(OPERATORS) == [
+        f"Shop: a new lead, {MARKUP}\n+79000000000\n{link}",
+        f"Shop: a new contact from {MARKUP}\n+79000000000\n+79161234567 Brother\n{link}",
+    ]
 
 
 def test_a_handoff_in_telegram_is_announced_once_and_the_operator_is_heard(api, telegram):

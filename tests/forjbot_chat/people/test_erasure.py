@@ -144,7 +144,7 @@ def test_extraction_that_is_under_way_stores_nothing(person, fake_llm, run_jobs,
     fake_llm.responder = lambda body: reply(
         {"facts": [{"key": "city", "value": MARKER, "quote": f"I live in {MARKER}"}]}
     )
-    monkeypatch.setattr("memory.model_calls.record_usage", lambda *usage: erase_person(person))
+    monkeypatch.setattr("memory.model_calls.record_usage", lambda *usage, **how: erase_person(person))
 
     run_jobs()
 
