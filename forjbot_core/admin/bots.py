@@ -60,6 +60,12 @@ class BotAdmin(BotScopedAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: BotConfig | None = None) -> list[str]:
         return ["slug"] if obj else []  # programs and webhooks address the bot by it
 
+    def get_fieldsets(self, request: HttpRequest, obj: BotConfig | None = None) -> Any:
+        """Django would link to the providers, whether or not the user may open them."""
+        if request.user.has_perm("forjbot_core.view_modelprovider") or self.has_change_permission(request):
+            return self.fieldsets
+        return [_tab(title, *(f for f in tab["fields"] if not f.endswith("provider"))) for title, tab in self.fieldsets]
+
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.related_model is ModelProvider:
             already_chosen = visible_bots(request.user).values(db_field.name)

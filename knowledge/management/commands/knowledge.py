@@ -133,12 +133,14 @@ class Command(BaseCommand):
         for waiting in (
             Suggestion.objects.filter(status=Suggestion.Status.PENDING).select_related("project").order_by("pk")
         ):
-            self.stdout.write(f"{waiting.pk}\t{waiting.project.slug}\t{waiting.type}\t{waiting.title}")
+            change = f"\t{waiting.action} {waiting.record_id}" if waiting.record_id else ""
+            self.stdout.write(f"{waiting.pk}\t{waiting.project.slug}\t{waiting.type}\t{waiting.title}{change}")
 
     def _approve(self, options: dict[str, Any]) -> None:
         for suggestion in self._named_suggestions(options["ids"]):
             approve_suggestion(suggestion, by=_reviewer())
-            self.stdout.write(f"Suggestion {suggestion.pk} is the record {suggestion.record_id}.")
+            verb = "retired" if suggestion.action == Suggestion.Action.RETIRE else "is"
+            self.stdout.write(f"Suggestion {suggestion.pk} {verb} the record {suggestion.record_id}.")
 
     def _reject(self, options: dict[str, Any]) -> None:
         for suggestion in self._named_suggestions(options["ids"]):
