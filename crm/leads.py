@@ -107,7 +107,7 @@ def search_leads(leads: QuerySet[Lead], text: str) -> QuerySet[Lead]:
     """By whatever finds its person, and by any part of an interest or a note."""
     if not (text := text.strip()):
         return leads
-    people = EndUser.objects.filter(people_matching(text))
+    people = EndUser.objects.filter(people_matching(text), pk__in=leads.values("user"))
     return leads.filter(Q(user__in=people) | Q(interest__icontains=text) | Q(notes__icontains=text))
 
 

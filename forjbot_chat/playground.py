@@ -6,14 +6,11 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from ninja.errors import HttpError
 
 from forjbot_chat.api import reply_text
-from forjbot_chat.channels.telegram.markup import from_markdown, to_html
 from forjbot_chat.inline import chat_now
-from forjbot_chat.models import Turn
 from forjbot_chat.people.erase import erase_person
 from forjbot_core.console import chosen_bot, visible_bots, worded
 from forjbot_core.errors import InputError
@@ -79,14 +76,8 @@ def _transcript(tester: EndUser | None) -> list[dict[str, Any]]:
     return [
         {
             "turn": turn,
-            "reply": _as_shown(turn),
+            "reply": reply_text(turn),
             "images": [(image_url(image), image.caption) for image in images if image.pk in turn.image_ids],
         }
         for turn in turns
     ]
-
-
-def _as_shown(turn: Turn) -> str:
-    """As Telegram would show it. That markup escapes all text, and links only to web addresses."""
-    text = reply_text(turn)
-    return mark_safe(to_html(from_markdown(text))) if turn.kind == Turn.Kind.MESSAGE else text

@@ -32,7 +32,6 @@ class ScoreForm(SeenForm, forms.Form):
 class ScoreChangeAdmin(BotScopedAdmin):
     bot_lookup = "user__bot"
     list_display = ["at", "person", "signed_delta", "score", "source", "why", "limited"]
-    list_display_links = None
     list_filter = ["source"]
     list_select_related = ["user"]
     ordering = ["-id"]

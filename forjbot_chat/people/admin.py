@@ -20,7 +20,7 @@ from forjbot_chat.people.holdings import holdings
 from forjbot_core.console import BotScopedAdmin, worded
 from forjbot_core.errors import InputError
 from forjbot_core.models import EndUser
-from forjbot_core.naming import name_of, people_matching
+from forjbot_core.naming import name_of, people_matching, shown_name
 
 
 @admin.register(EndUser)
@@ -72,7 +72,7 @@ class PersonAdmin(BotScopedAdmin):
         if len(people) == 1:
             for model, rows in holdings(people[0]).items():
                 counts[capfirst(model._meta.verbose_name_plural)] += rows.count()
-        lines = [f"{person} ({person.bot})" for person in people]
+        lines = [f"{shown_name(person)} ({person.bot})" for person in people]
         cleaned = _("The answer “%s” was written to their question. It stays, and their details are taken out of it.")
         written = (one for person in people for answers in answers_to(person) for one in answers.suggestions)
         return [*lines, *(cleaned % one.title for one in dict.fromkeys(written))], dict(+counts), set(), []

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldBooleanWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldBooleanSwitchWidget
 
 from forjbot_core.console import ConsoleAdmin, SecretField, SecretKeepingForm, visible_bots, worded
 from forjbot_core.console.pages import DeletedObjects
@@ -51,7 +51,9 @@ class ProviderForm(SecretKeepingForm):
     bots: QuerySet[BotConfig]  # set by the admin
 
     api_key = SecretField(label=_("API key"))
-    clear_api_key = forms.BooleanField(label=_("Remove the stored key"), required=False, widget=UnfoldBooleanWidget)
+    clear_api_key = forms.BooleanField(
+        label=_("Remove the stored key"), required=False, widget=UnfoldBooleanSwitchWidget
+    )
     used_by = forms.ModelMultipleChoiceField(
         BotConfig.objects.none(),
         label=_("Chat model of"),

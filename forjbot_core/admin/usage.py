@@ -16,7 +16,6 @@ _PURPOSES = {
 @admin.register(DailyUsage)
 class UsageAdmin(ReadOnly, BotScopedAdmin):
     list_display = ["day", "bot", "used_for", "calls", "prompt_tokens", "completion_tokens"]
-    list_display_links = None
     list_select_related = ["bot"]
     list_before_template = "core/usage_intro.html"
     ordering = ["-day", "bot", "purpose"]

@@ -1,10 +1,11 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_q.models import Failure, OrmQ, Schedule, Success
@@ -19,6 +20,8 @@ from knowledge.projects import colleagues_of
 admin.site.unregister([User, Group, Schedule, Success, Failure])
 if admin.site.is_registered(OrmQ):
     admin.site.unregister(OrmQ)
+
+_NOT_ONESELF = _("You cannot remove your own account. Another owner or a superuser can.")
 
 
 @admin.register(User)
@@ -50,10 +53,16 @@ class MemberAdmin(ConsoleAdmin):
         if obj == request.user:
             update_session_auth_hash(request, obj)
 
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        if object_id == str(request.user.pk):
+            messages.error(request, _NOT_ONESELF)
+            return redirect("admin:auth_user_changelist")
+        return super().delete_view(request, object_id, extra_context)
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> DeletedObjects:
         members = list(objs)
         if request.user in members:
-            return [], {}, set(), [gettext("You cannot remove your own account. Another owner or a superuser can.")]
+            return [], {}, set(), [str(_NOT_ONESELF)]
         shared = gettext("%(name)s, from your bots and projects only: they work elsewhere too")
         return self.deleting(str(one) if is_managed(one, request.user) else shared % {"name": one} for one in members)
 

@@ -12,7 +12,7 @@ from forjbot_core.providers import chat_model
 from forjbot_site.ops.health import Check
 from memory.status import failing
 
-_RECENT_TURNS_SEARCHED = 50
+_RECENT_TURNS_SEARCHED = 10
 
 
 def bot_checks(bots: list[BotConfig]) -> list[Check]:

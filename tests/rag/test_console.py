@@ -99,7 +99,7 @@ def test_deleting_in_the_console_removes_the_files(admin_client, ingested):
 def test_the_table_follows_an_upload_and_a_name_in_another_case_is_pointed_out(transactional_db, browser_page, upload):
     upload("Прайс.txt", "Pumps cost 5.")
     browser_page.goto(LIST)
-    browser_page.evaluate(DROP, [["прайс.txt", "Pumps cost 6."]])
+    browser_page.set_input_files("[name=file]", {"name": "прайс.txt", "mimeType": "text/plain", "buffer": b"Now 6."})
     expect(browser_page.locator("#result_list tbody tr")).to_have_count(2)
     expect(browser_page.locator("#docs-uploads")).to_contain_text("only in letter case")
 

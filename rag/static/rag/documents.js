@@ -64,7 +64,8 @@ document.addEventListener("DOMContentLoaded", () => {
     readMore();
   }
 
-  function uploadChosen() {
+  function uploadChosen(event) {
+    event.stopPropagation(); // the theme takes every file input for its own widget, and fails on this one
     const input = form.elements.file;
     if (!form.reportValidity()) return;
     [...input.files].forEach((file) => upload(file, file.name));
@@ -101,7 +102,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const shown = JSON.parse(sessionStorage.getItem(SHOWN));
     sessionStorage.removeItem(SHOWN);
     if (shown) [list.innerHTML, form.elements.bot.value] = [shown.list, shown.bot];
-    form.addEventListener("change", uploadChosen);
+    form.addEventListener("change", uploadChosen, { capture: true });
     document.addEventListener("drop", uploadDropped);
     document.addEventListener("dragover", (event) => {
       event.preventDefault();

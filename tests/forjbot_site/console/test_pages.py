@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.db import connection
@@ -65,12 +66,18 @@ def test_a_reply_opens_its_trace_and_can_be_retried(browser_page, busy):
     assert browser_page.get_by_label("Message").input_value().startswith("What does delivery cost?")
 
 
-def test_every_page_fits_a_phone_and_shows_markup_as_text(browser_page, busy):
-    browser_page.goto("/admin/")
-    pages = browser_page.eval_on_selector_all("#nav-sidebar-apps a", "links => links.map(link => link.pathname)")
-    assert len(pages) > 15
-    browser_page.set_viewport_size({"width": 390, "height": 800})
-    for page in pages:
-        assert browser_page.goto(page).ok, page
-        assert browser_page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page
-        expect(browser_page.locator("img[src=x]")).to_have_count(0)
+@pytest.mark.parametrize("role", ["owner", "reviewer"])
+def test_every_page_fits_a_russian_phone_and_shows_markup_as_text(transactional_db, busy, signed_in, phone_of, role):
+    busy.bot.documents.update(name="я" * 101 + ".pdf")
+    with phone_of(signed_in(role, busy.bot, busy.project), "ru") as page:
+        waiting, kinds = ["/admin/"], {"/admin/"}
+        while waiting:
+            assert page.goto(address := waiting.pop()).ok, address
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+            expect(page.locator("img[src=x]")).to_have_count(0)
+            for link in re.findall(r'href="(/admin/[^"?#]*)', page.content()):
+                kind = re.sub(r"\d+", "0", link)
+                if kind not in kinds and not re.search("/(export|file|figures|history|delete)/", kind):
+                    kinds.add(kind)
+                    waiting.append(link)
+    assert len(kinds) > (50 if role == "owner" else 8)

@@ -101,7 +101,8 @@ def test_an_owner_cannot_lock_themselves_out(bot, other_bot, signed_in, change):
 
 
 def test_no_one_deletes_their_own_account(admin_client, admin_user):
-    assert "cannot remove your own account" in admin_client.post(f"{TEAM}{admin_user.pk}/delete/", {"post": "yes"}).text
+    page = admin_client.post(f"{TEAM}{admin_user.pk}/delete/", {"post": "yes"}, follow=True)
+    assert "cannot remove your own account" in page.text
     admin_client.post(TEAM, {"action": "delete_selected", "_selected_action": admin_user.pk, "post": "yes"})
     assert User.objects.exists()
 

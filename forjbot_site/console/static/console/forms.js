@@ -33,8 +33,9 @@ document.addEventListener("DOMContentLoaded", () => {
   if (stored?.interrupted && stored.page === draft.page && stored.user === draft.user) restore();
 
   document.addEventListener("input", ({ target }) => {
-    if (!isSaving(target.form) || !target.name || /password|file/.test(target.type)) return;
-    if (target.autocomplete === "new-password") return; // a secret that the eye button has revealed
+    // The eye button turns a secret's field into a plain one, so its type alone does not tell.
+    const isKept = !/password|file/.test(`${target.type} ${target.autocomplete}`);
+    if (!isSaving(target.form) || !target.name || !isKept) return;
     [target, ...namesakes("seen")].forEach(keep);
   });
   document.addEventListener("submit", (event) => {
