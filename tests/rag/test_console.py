@@ -32,7 +32,8 @@ def test_dropped_files_show_live_status_then_preview_and_search(transactional_db
     page = browser_page
     page.goto(LIST)
     page.evaluate(DROP, [["<i>terms.md", "# Warranty\n\nTwo years &lt;b&gt;."], ["song.mp3", "x"], ["bad.pdf", "x"]])
-    page.wait_for_function("document.querySelectorAll('#docs-uploads [data-unfinished]').length == 2")
+    page.wait_for_selector("#result_list >> text=bad.pdf")
+    assert page.locator("#docs-uploads [data-unfinished]").count() == 2
     run_jobs()
     page.wait_for_selector("#docs-uploads .docs-failed")
     results = page.inner_text("#docs-uploads")
@@ -43,6 +44,20 @@ def test_dropped_files_show_live_status_then_preview_and_search(transactional_db
 
     page.goto(f"{LIST}search/?query=warranty")
     assert "#1 · BM25" in page.inner_text(".docs-scores")
+
+
+def test_an_upload_does_not_reload_the_list_under_someone_who_is_typing(transactional_db, browser_page, upload):
+    page = browser_page
+    upload("old.txt", "Delivery is free.")
+    page.clock.install()
+    page.goto(LIST)
+    page.fill("#searchbar", "deliv")
+    page.evaluate(DROP, [["terms.md", "Two years."]])
+    page.wait_for_selector("#docs-uploads [data-unfinished]")
+    page.clock.run_for(1000)
+    page.wait_for_load_state("networkidle")
+    assert page.input_value("#searchbar") == "deliv"
+    assert "terms.md" not in page.inner_text("#result_list")
 
 
 def test_the_plain_form_takes_many_files_and_reports_the_bad_one(admin_client, bot):

@@ -9,6 +9,7 @@ document.addEventListener("DOMContentLoaded", () => {
   let reloading;
   let uploads = Promise.resolve();
   let unsent = 0;
+  let isInUse = false;
 
   function element(tag, text, className = "") {
     return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -47,6 +48,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function showInTheTable() {
+    if (isInUse) return; // a reload would lose what was typed or ticked, or cancel a click on a link
     sessionStorage.setItem(SHOWN, JSON.stringify({ list: list.innerHTML, bot: form.elements.bot.value }));
     location.reload();
   }
@@ -109,7 +111,8 @@ document.addEventListener("DOMContentLoaded", () => {
       form.classList.add("docs-dragging");
     });
     document.addEventListener("dragleave", () => form.classList.remove("docs-dragging"));
-    window.addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+    document.addEventListener("input", ({ target }) => (isInUse ||= !form.contains(target)));
+    window.addEventListener("beforeunload", (event) => (unsent ? event.preventDefault() : (isInUse = true)));
   }
   if (noWorker) keepRefreshing();
 });
