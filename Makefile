@@ -9,8 +9,9 @@ BIN := .venv/bin
 run: install
 	@exec $(BIN)/forjbot serve $(ARGS)
 
+# The tests start many processes, and each would compile the project again where bytecode is switched off.
 test: install .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 install: .venv/installed
 
