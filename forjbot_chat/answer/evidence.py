@@ -9,9 +9,8 @@ from forjbot_chat.answer.findings import Finding, Findings, in_order
 from forjbot_chat.answer.passages import Passage
 from forjbot_core.inference.tokens import clip_to_tokens, estimate_tokens
 from forjbot_core.search import SearchQuery
-from forjbot_core.search.codes import find_codes
+from forjbot_core.search.codes import codes_of_families
 from forjbot_core.search.confidence import everyday_terms
-from forjbot_core.search.text import fold
 from rag.models import Table
 from rag.rows.sets import Row, RowSet
 from rag.rows.showing import as_table, extent, row_numbers, rows_that_fit
@@ -163,10 +162,10 @@ def _usable(finding: Finding) -> list[Passage]:
 def _is_about_a_neighbour(query: SearchQuery, passage: Passage) -> bool:
     """Beside AB-9999, a passage about AB-1234 offers only a wrong price."""
     codes = [code for code in query.codes if code.family and code.digits >= 2]
-    if not codes or passage.hit.relevant or any(code.term in passage.terms for code in codes):
+    if not codes or passage.hit.relevant:
         return False
-    families = {code.family for code in codes}
-    return any(code.founds_family and code.family in families for code in find_codes(fold(passage.text)))
+    held = codes_of_families(passage.text, {code.family for code in codes})
+    return any(code.founds_family for code in held) and not any(code.term in passage.terms for code in codes)
 
 
 def _around(findings: Findings) -> Iterator[RowSet]:

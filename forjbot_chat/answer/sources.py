@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from forjbot_chat.answer.amounts import values_in
 from forjbot_chat.answer.coverage import rarity
@@ -117,7 +118,12 @@ def _units(shown: Shown, wanted: dict[Hashable, float]) -> list[_Unit]:
     texts = (
         [(row, " | ".join(row.cells)) for row in shown.rows] if shown.table else [(None, shown.text.partition("\n")[2])]
     )
-    return [_Unit(shown, row, _features(text).keys() & wanted.keys()) for row, text in texts]
+    return [_Unit(shown, row, wanted.keys() & _held_by(text)) for row, text in texts]
+
+
+@lru_cache(maxsize=512)  # customers keep asking about the same passages
+def _held_by(text: str) -> frozenset[Hashable]:
+    return frozenset(_features(text))
 
 
 def _weight(unit: _Unit, weights: dict[Hashable, float]) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from forjbot_core.search.text import MAX_WORD_LENGTH, PIECE
+from forjbot_core.search.text import MAX_WORD_LENGTH, PIECE, fold
 
 MAX_PIECES = 12
 MAX_LOOSE_PIECES = 4
@@ -47,6 +47,15 @@ def find_codes(folded: str) -> list[Code]:
     pieces = [match.group() for match in matches]
     gaps = [folded[left.end() : right.start()] for left, right in pairwise(matches)]
     return [code for start in range(len(gaps)) for code in _codes_from(pieces, gaps, start)]
+
+
+def codes_of_families(text: str, families: set[str]) -> list[Code]:
+    folded = fold(text)
+    # Most texts lack the prefixes, and looking for those costs far less than finding every code.
+    spelt = folded.lower().translate(AS_LATIN)
+    if not any(family.removesuffix("#") in spelt for family in families):
+        return []
+    return [code for code in find_codes(folded) if code.family in families]
 
 
 def _codes_from(pieces: list[str], gaps: list[str], start: int) -> Iterator[Code]:

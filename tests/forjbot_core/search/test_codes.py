@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forjbot_core.search.codes import find_codes
+from forjbot_core.search.codes import codes_of_families, find_codes
+from forjbot_core.search.text import fold
 
 CATALOGUE = ["Насос AB-1243 стоит 5200", "Насос AB-12345 стоит 7100", "Насос AB-1234, цена 4500", "Доставка до 3 дней"]
 
@@ -71,3 +72,10 @@ def test_case_and_spacing_do_not_change_a_code(letters, number, gap):
     typed = {code.term for code in find_codes(f"about {letters.lower()}{gap}{number}?")}
 
     assert find_codes(f"{letters}-{number}")[0].term in typed
+
+
+@given(st.lists(st.sampled_from(["AB", "АВ", "ab", "Çã", "x", "12", "345", "-", " ", ". "])).map("".join))
+def test_looking_for_a_family_misses_none_of_its_codes(text):
+    codes = find_codes(fold(text))
+    for family in {"ab#", *(code.family for code in codes if code.family)}:
+        assert codes_of_families(text, {family}) == [code for code in codes if code.family == family]
