@@ -130,6 +130,8 @@ class Suggestion(models.Model):
         REJECTED = "rejected", _("rejected")
         WITHDRAWN = "withdrawn", _("approved, and later retired")
 
+    UNWRITTEN = (Status.PENDING, Status.WRITING)
+
     class Action(models.TextChoices):
         ADD = "add", _("New record")
         EDIT = "edit", _("Change to a record")

@@ -127,9 +127,7 @@ def _write(suggestion: Suggestion) -> None:
     if record and record.fingerprint not in (suggestion.record_fingerprint, draft.fingerprint):
         raise KnowledgeError("The record has changed since this was suggested. Edit the suggestion, or reject it.")
     if suggestion.action == Action.RETIRE:
-        going = [*store_for(project.path).snapshot().replaced_only_by(record), record] if record else []
-        if record:
-            repository.retire(record)
+        going = repository.retire(record) if record else []
         written = project.suggestions.filter(action=Action.ADD, status=Status.APPROVED)
         written.filter(record_id__in=[suggestion.record_id, *(one.id for one in going)]).update(status=Status.WITHDRAWN)
     elif record:
@@ -145,7 +143,7 @@ def _file_change(project: Project, record: Record, action: str, draft: Draft, or
 
 
 def _file(project: Project, draft: Draft, fingerprint: str, origin: str, **target: str) -> Suggestion:
-    suggestion, _created = project.suggestions.filter(status__in=[Status.PENDING, Status.WRITING]).get_or_create(
+    suggestion, _created = project.suggestions.filter(status__in=Suggestion.UNWRITTEN).get_or_create(
         project=project,
         fingerprint=fingerprint,
         defaults={"type": draft.type, "title": draft.title, "body": draft.body, "origin": origin[:200], **target},

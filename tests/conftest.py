@@ -1,4 +1,3 @@
-import gc
 import os
 
 import pytest
@@ -20,8 +19,6 @@ TEST_EMBEDDER = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 # Playwright keeps an event loop running in the test's thread, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
-
-gc.set_threshold(20_000)  # as `forjbot` sets it for itself
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)

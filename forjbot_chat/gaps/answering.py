@@ -18,7 +18,6 @@ from knowledge.projects import fresh_folder, prepare_folder, register
 from knowledge.suggestions import file_suggestion, suggest_edit, suggest_retirement
 
 _TITLE_FROM_ANSWER = 100
-_UNWRITTEN = (Suggestion.Status.PENDING, Suggestion.Status.WRITING)
 
 
 @transaction.atomic
@@ -30,7 +29,7 @@ def answer_gap(gap: Gap, question: str, answer: str, *, by: str, project_slug: s
     if current is None:
         raise InputError(_("This question has just been joined to a similar one. Find it in the list."))
     if current.suggestion:
-        if current.suggestion.status in _UNWRITTEN or answer_in_force(current):
+        if current.suggestion.status in Suggestion.UNWRITTEN or answer_in_force(current):
             raise InputError(_("This question already has an answer."))
         current.earlier_answers.add(current.suggestion)
     origin = _origin(gap, by)

@@ -19,11 +19,10 @@ class GapState(models.TextChoices):
 class GapQuerySet(models.QuerySet["Gap"]):
     def with_state(self) -> "GapQuerySet":
         """The state follows the suggestion's, so rejecting or deleting that opens the gap again."""
-        unwritten = [Suggestion.Status.PENDING, Suggestion.Status.WRITING]
         failed_again = Exists(Question.objects.filter(gap=OuterRef("pk"), asked_at__gt=OuterRef("solved_at")))
         state = Case(
             When(suggestion__status=Suggestion.Status.APPROVED, then=Value(GapState.ANSWERED.value)),
-            When(suggestion__status__in=unwritten, then=Value(GapState.IN_REVIEW.value)),
+            When(suggestion__status__in=Suggestion.UNWRITTEN, then=Value(GapState.IN_REVIEW.value)),
             When(dismissed=True, then=Value(GapState.DISMISSED.value)),
             When(Q(solved_at__isnull=False) & ~failed_again, then=Value(GapState.ANSWERED.value)),
             default=Value(GapState.OPEN.value),

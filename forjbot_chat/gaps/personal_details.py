@@ -1,7 +1,7 @@
 """What in a customer's question may identify them. Strangers see an answer's title, so it starts without that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crm.models import Lead
 from forjbot_chat.gaps.wording import CONTACT, asks_for_something, fit_to_publish, speaks_of_oneself
@@ -50,7 +50,7 @@ def details_in(question: str, person: EndUser) -> Details:
             is_aside = _tells_of_oneself(clause) or (not is_asking and (asides or is_marked))
             (asides if is_aside else kept).append(clause)
     found = Details(known, CONTACT.findall(text), [aside.strip(" ,;.!?\n") for aside in asides], names, "")
-    return Details(known, found.contacts, found.asides, names, found.out_of_title(fit_to_publish(" ".join(kept))))
+    return replace(found, question=found.out_of_title(fit_to_publish(" ".join(kept))))
 
 
 def _tells_of_oneself(clause: str) -> bool:

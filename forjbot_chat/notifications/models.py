@@ -104,4 +104,4 @@ def failing_recipients() -> models.QuerySet[Recipient]:
     """Those whose latest notification, of the ones that were tried, did not arrive."""
     tried = Notification.objects.filter(recipient=OuterRef("pk")).exclude(state=Notification.State.PENDING, error="")
     latest = Recipient.objects.annotate(latest=Subquery(tried.order_by("-pk").values("pk")[:1]))
-    return latest.filter(Q(latest__in=Notification.objects.filter(TROUBLED).values("pk")))
+    return latest.filter(latest__in=Notification.objects.filter(TROUBLED).values("pk"))

@@ -31,7 +31,7 @@ PAGE_SIZE = 10
 SIMILAR = 3
 Status, Action = Suggestion.Status, Suggestion.Action
 TABS = {
-    "pending": [Status.PENDING, Status.WRITING],
+    "pending": Suggestion.UNWRITTEN,
     "approved": [Status.APPROVED, Status.WITHDRAWN],
     "rejected": [Status.REJECTED],
 }

@@ -79,13 +79,15 @@ class Repository:
             staged.replace(path)
         _sync_folder(path.parent)
 
-    def retire(self, record: Record) -> None:
-        """Moves it out of service. What it replaced goes first, or that would come back into force."""
-        for one in [*self._store.snapshot().replaced_only_by(record), record]:
+    def retire(self, record: Record) -> list[Record]:
+        """Returns all that it moved. What the record replaced goes first, or that would come back into force."""
+        going = [*self._store.snapshot().replaced_only_by(record), record]
+        for one in going:
             with self._writing():
                 path = self.folder / one.path
                 path.replace(self._subfolder(RETIRED) / _retired_name(one.id))
             _sync_folder(path.parent)
+        return going
 
     def destroy(self, record_id: str) -> None:
         """Deletes its file, whether it is in service or retired."""
